@@ -1,0 +1,94 @@
+// What one call into the core may use: threads, a vector width, and a line back to its host.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <thread>
+
+#include "base/team.h"
+#include "base/types.h"
+
+namespace hk {
+
+// The program that embeds the core. Only the thread that made the Context calls it.
+class Host {
+ public:
+  virtual ~Host() = default;
+  // Called about twenty times a second. It stops the work by throwing.
+  virtual void poll(const char* stage, double fraction_done) = 0;
+  virtual bool can_spare(double bytes) = 0;
+};
+
+class Context {
+ public:
+  Context(Host& host, int threads, bool wide_vectors);
+  // A single-threaded context for use inside one task of `parent`. It reports no progress.
+  explicit Context(Context* parent);
+
+  int threads() const { return threads_; }
+  bool wide_vectors() const { return wide_vectors_; }
+
+  // Throws if the work has been stopped. Any thread may call it, and must every few milliseconds.
+  void checkpoint();
+  // Throws a Failure if the machine cannot spare this much.
+  void require_memory(double bytes);
+
+  void begin_stage(const char* name, double total);
+  void advance(Offset amount) { done_.fetch_add(amount, std::memory_order_relaxed); }
+
+  // Calls body(task, worker) for each task, with worker < threads(). `nanoseconds` is a rough cost
+  // of the whole loop: a short one stays on this thread. Loops do not nest.
+  template <class Body>
+  void parallel_for(Index tasks, double nanoseconds, Body&& body) {
+    if (threads_ > 1 && tasks > 1 && nanoseconds > (team_ ? kWorthSharing : kWorthStarting)) {
+      share(tasks, std::ref(body));
+      return;
+    }
+    for (Index task = 0; task < tasks; ++task) {
+      body(task, 0);
+      if (nanoseconds > kWorthSharing) checkpoint();
+    }
+  }
+
+  // Calls body(first, last, worker) on pieces of 0 to count - 1 that do not depend on threads().
+  template <class Body>
+  void parallel_ranges(Index count, double nanoseconds_each, Body&& body) {
+    const auto step = static_cast<Offset>(std::max(1.0, kTaskLength / nanoseconds_each));
+    const auto tasks = static_cast<Index>(ceil_div<Offset>(count, step));
+    parallel_for(tasks, count * nanoseconds_each, [&](Index task, int worker) {
+      body(static_cast<Index>(task * step),
+           static_cast<Index>(std::min<Offset>(count, (task + 1) * step)), worker);
+    });
+  }
+
+  // Calls body(i) for each i below count.
+  template <class Body>
+  void parallel_each(Index count, double nanoseconds_each, Body&& body) {
+    parallel_ranges(count, nanoseconds_each, [&](Index first, Index last, int) {
+      for (Index i = first; i < last; ++i) body(i);
+    });
+  }
+
+ private:
+  static constexpr double kWorthStarting = 300e3;
+  static constexpr double kWorthSharing = 8e3;
+  static constexpr double kTaskLength = 50e3;
+
+  void share(Index tasks, const Team::Task& body);
+
+  Host& host_;
+  Context* parent_ = nullptr;
+  int threads_;
+  bool wide_vectors_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  std::chrono::steady_clock::time_point next_poll_;
+  std::atomic<bool> stopped_{false};
+  const char* stage_ = "Preparing";
+  double total_ = 1;
+  std::atomic<Offset> done_{0};
+  std::unique_ptr<Team> team_;
+};
+
+}  // namespace hk

@@ -1,0 +1,95 @@
+// The vocabulary of the core: indices, constants and a non-owning view.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+// Rounding decides ties, so a product and a sum must round separately on every machine.
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__FP_FAST_FMA)
+#pragma GCC optimize("fp-contract=off")
+#endif
+
+#define HK_INLINE inline __attribute__((always_inline))
+
+namespace hk {
+
+// Numbers an object or a cluster. Anything that counts pairs or cells is an Offset.
+using Index = std::int32_t;
+using Offset = std::int64_t;
+
+// What one thread writes often is kept this far from what others use.
+constexpr std::size_t kCacheLine = 64;
+
+constexpr Index kNone = -1;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+constexpr Offset pair_count(Offset n) { return n * (n - 1) / 2; }
+
+template <class T>
+constexpr T ceil_div(T count, T step) {
+  return (count + step - 1) / step;
+}
+
+template <class Container>
+Index count_of(const Container& items) {
+  return static_cast<Index>(items.size());
+}
+
+// 0, 1, ..., n - 1.
+inline std::vector<Index> sequence(Index n) {
+  std::vector<Index> result(n);
+  std::iota(result.begin(), result.end(), 0);
+  return result;
+}
+
+template <class T>
+class Span {
+ public:
+  Span() = default;
+  Span(T* data, Offset size) : data_(data), size_(size) {}
+  template <class Container, class = decltype(std::declval<Container&>().data())>
+  Span(Container&& items) : data_(items.data()), size_(static_cast<Offset>(items.size())) {}
+
+  T* data() const { return data_; }
+  Offset size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T* begin() const { return data_; }
+  T* end() const { return data_ + size_; }
+  T& operator[](Offset i) const { return data_[i]; }
+  Span slice(Offset first, Offset last) const { return {data_ + first, last - first}; }
+
+ private:
+  T* data_ = nullptr;
+  Offset size_ = 0;
+};
+
+// values[positions], as in R.
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, Span<const Index> positions) {
+  std::vector<T> result(positions.size());
+  for (Offset i = 0; i < positions.size(); ++i) result[i] = values[positions[i]];
+  return result;
+}
+
+// A read-only matrix with any strides, so that rows and columns can swap roles without a copy.
+struct MatrixView {
+  const double* data;
+  Index rows;
+  Index columns;
+  Offset row_stride;
+  Offset column_stride;
+
+  double operator()(Index row, Index column) const {
+    return data[row * row_stride + column * column_stride];
+  }
+  MatrixView transposed() const { return {data, columns, rows, column_stride, row_stride}; }
+};
+
+}  // namespace hk

@@ -1,0 +1,49 @@
+// Distances as a linkage starts from them: squared, or scaled for Ward by the weights of the rows.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "linkage/linkage.h"
+#include "metric/pair_source.h"
+
+namespace hk {
+
+class Adjusted : public PairSource {
+ public:
+  // `base` must outlive this. Without `ward_weights` there is no scaling. With `on_roots`
+  // the scaling is that of the squares, though the values stay unsquared.
+  Adjusted(const PairSource& base, bool square, std::vector<double> ward_weights, bool wide,
+           bool on_roots = false)
+      : base_(base),
+        square_(square),
+        weights_(std::move(ward_weights)),
+        wide_(wide),
+        on_roots_(on_roots) {}
+
+  Index size() const override { return base_.size(); }
+  double pair_cost() const override { return base_.pair_cost(); }
+  Index tile_width() const override {
+    return changes() ? std::min(Tile::kColumns, base_.tile_width()) : base_.tile_width();
+  }
+  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
+  void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
+  std::unique_ptr<PairSource> select(Span<const Index> objects) const override;
+
+ private:
+  bool changes() const { return square_ || !weights_.empty(); }
+  template <class T>
+  HK_INLINE T factor(double weight, const T& other_weight) const {
+    const T factor = Ward::factor(weight, other_weight);
+    return on_roots_ ? root(factor) : factor;
+  }
+
+  const PairSource& base_;
+  std::unique_ptr<PairSource> owned_base_;
+  bool square_;
+  std::vector<double> weights_;
+  bool wide_;
+  bool on_roots_;
+};
+
+}  // namespace hk

@@ -1,0 +1,266 @@
+#include "metric/points.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "metric/terms.h"
+#include "simd/loops.h"
+
+namespace hk {
+namespace {
+
+constexpr Index kPanel = Points::kPanel;
+
+// Some rows against some panels.
+struct Job {
+  const Rows& source;
+  Span<const Index> rows;
+  const double* panels;
+  Index panel_count;
+  double* out;
+  Offset stride;
+  TermSettings settings;
+  bool take_root;
+};
+
+template <class Term, class V, int kHeight>
+HK_INLINE void register_tile(const Job& job, Index first_row, const double* panel, double* out) {
+  constexpr int kAcross = kPanel / V::kLanes;
+  const Index p = job.source.dimension();
+  const TermSettings settings = job.settings;
+  const Offset stride = job.stride;
+  const bool take_root = job.take_root;
+  const double* x[kHeight];
+  Term terms[kHeight][kAcross] = {};
+  HK_UNROLL
+  for (int r = 0; r < kHeight; ++r) x[r] = job.source[job.rows[first_row + r]];
+  for (Index column = 0; column < p; ++column, panel += kPanel) {
+    HK_UNROLL
+    for (int r = 0; r < kHeight; ++r) {
+      const V value = x[r][column];
+      HK_UNROLL
+      for (int v = 0; v < kAcross; ++v) {
+        terms[r][v].add(value, V::load(panel + Offset{v} * V::kLanes), settings);
+      }
+    }
+  }
+  HK_UNROLL
+  for (int r = 0; r < kHeight; ++r) {
+    HK_UNROLL
+    for (int v = 0; v < kAcross; ++v) {
+      const V total = terms[r][v].total(settings);
+      double* place = out + r * stride + Offset{v} * V::kLanes;
+      take_root ? root(total).store(place) : total.store(place);
+    }
+  }
+}
+
+template <template <class> class Term>
+void run(const Job& job, bool wide) {
+  vectorised(wide, [&](auto target) HK_KERNEL {
+    using V = Vec<decltype(target)>;
+    // Eight of the sixteen registers hold sums.
+    constexpr int kHeight = std::max(1, V::kLanes / Term<V>::kSums);
+    const Index rows = count_of(job.rows);
+    for (Offset i = 0; i < job.panel_count; ++i) {
+      const double* panel = job.panels + i * kPanel * job.source.dimension();
+      double* out = job.out + i * kPanel;
+      Index r = 0;
+      for (; kHeight > 1 && r + kHeight <= rows; r += kHeight) {
+        register_tile<Term<V>, V, kHeight>(job, r, panel, out + r * job.stride);
+      }
+      for (; r < rows; ++r) register_tile<Term<V>, V, 1>(job, r, panel, out + r * job.stride);
+    }
+  });
+}
+
+template <class Fold>
+struct Folding {
+  template <class V>
+  using Complete = CompleteTerm<Fold, V>;
+  template <class V>
+  using Gappy = GappyTerm<Fold, V>;
+};
+
+template <class Fold>
+void run_fold(const Job& job, bool gaps, bool wide) {
+  if (gaps) return run<Folding<Fold>::template Gappy>(job, wide);
+  run<Folding<Fold>::template Complete>(job, wide);
+}
+
+template <class V>
+using GappyCosineTerm = GappyAngleTerm<false, V>;
+template <class V>
+using GappyPearsonTerm = GappyAngleTerm<true, V>;
+
+void run_minkowski(const Job& job, bool gaps, bool wide) {
+  const double power = job.settings.powers->power();
+  if (power == 1) return run_fold<Magnitudes>(job, gaps, wide);
+  if (power == 2) {
+    run_fold<Squares>(job, gaps, wide);
+  } else {
+    run_fold<Powers>(job, gaps, wide);
+  }
+  for (Index r = 0; r < job.rows.size(); ++r) {
+    for (double& sum : Span<double>(job.out + r * job.stride, Offset{job.panel_count} * kPanel)) {
+      if (!std::isnan(sum)) sum = power == 0.5 ? sum * sum : std::pow(sum, 1 / power);
+    }
+  }
+}
+
+// 1 - similarity, or NaN for a pair that needs Rows::shared_distance().
+void run_angles(const Job& job, Metric metric, bool gaps, bool wide) {
+  if (gaps && metric == Metric::kCosine) return run<GappyCosineTerm>(job, wide);
+  if (gaps && metric != Metric::kSpearman) return run<GappyPearsonTerm>(job, wide);
+  run<AngleTerm>(job, wide);
+  for (Index r = 0; r < job.rows.size(); ++r) {
+    double* line = job.out + r * job.stride;
+    const double least = vectorised(wide, [&](auto target) HK_KERNEL {
+      return least_value<Vec<decltype(target)>>(Offset{job.panel_count} * kPanel,
+                                                [&](auto at) HK_KERNEL { return at(line); });
+    });
+    if (least >= kNearlyParallel) continue;
+    for (Offset i = 0; i < job.panel_count; ++i, line += kPanel) {
+      if (std::none_of(line, line + kPanel, [](double d) { return d < kNearlyParallel; })) continue;
+      double chords[kPanel];
+      const double* panel = job.panels + i * kPanel * job.source.dimension();
+      run_fold<Squares>({job.source, job.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false},
+                        false, wide);
+      for (Index k = 0; k < kPanel; ++k) {
+        if (line[k] < kNearlyParallel) line[k] = chords[k] / 2;
+      }
+    }
+  }
+}
+
+void run_metric(const Job& job, Metric metric, bool gaps, bool wide) {
+  switch (metric) {
+    case Metric::kEuclidean:
+      return run_fold<Squares>(job, gaps, wide);
+    case Metric::kMaximum:
+      return run_fold<Largest>(job, gaps, wide);
+    case Metric::kManhattan:
+      return run_fold<Magnitudes>(job, gaps, wide);
+    case Metric::kCanberra:
+      return run<CanberraTerm>(job, wide);
+    case Metric::kBinary:
+      return run<BinaryTerm>(job, wide);
+    case Metric::kMinkowski:
+      return run_minkowski(job, gaps, wide);
+    case Metric::kCosine:
+    case Metric::kPearson:
+    case Metric::kSpearman:
+    case Metric::kMantegna:
+      return run_angles(job, metric, gaps, wide);
+  }
+}
+
+}  // namespace
+
+Points::Points(const Rows& rows, Span<const Index> chosen, Measure measure, bool wide)
+    : rows_(rows),
+      chosen_(chosen.begin(), chosen.end()),
+      measure_(measure),
+      wide_(wide),
+      panels_(ceil_div<Offset>(size(), kPanel) * kPanel * rows.dimension()),
+      panel_gaps_(ceil_div(size(), kPanel)) {
+  const Offset p = rows.dimension();
+  for (Index panel = 0; panel < count_of(panel_gaps_); ++panel) {
+    const double* x[kPanel];
+    for (Index k = 0; k < kPanel; ++k) {
+      // The last point is repeated to fill its panel.
+      const Index row = chosen_[std::min(panel * kPanel + k, size() - 1)];
+      x[k] = rows[row];
+      if (rows.has_gap(row)) panel_gaps_[panel] = 1;
+    }
+    double* out = panels_.data() + panel * p * kPanel;
+    for (Offset column = 0; column < p; ++column) {
+      HK_UNROLL
+      for (const double* values : x) *out++ = values[column];
+    }
+  }
+}
+
+Points::Points(const Rows& rows, Measure measure, bool wide)
+    : Points(rows, sequence(rows.size()), measure, wide) {}
+
+double Points::pair_cost() const {
+  double per_column = rows_.any_gap() ? 0.3 : 0.1;
+  if (measure_.metric == Metric::kCanberra || measure_.metric == Metric::kBinary) per_column = 0.4;
+  if (measure_.metric == Metric::kSpearman && rows_.any_gap()) per_column = 3;
+  if (measure_.metric == Metric::kMinkowski) per_column = 5;
+  return 1 + per_column * rows_.dimension();
+}
+
+// A tile is the unit between checks for an interrupt, so dear pairs get a narrow one.
+Index Points::tile_width() const {
+  const double panels = 20e6 / (pair_cost() * Tile::kRows * kPanel);
+  return kPanel * static_cast<Index>(std::clamp(panels, 1.0, double{Tile::kColumns} / kPanel));
+}
+
+void Points::measure(const Rows& others, Span<const Index> rows, Index begin, Index end,
+                     double* out, Offset stride) const {
+  const Offset p = rows_.dimension();
+  const TermSettings settings{static_cast<double>(p), &rows_.powers(), missing_value()};
+  const bool take_root = measure_.metric == Metric::kEuclidean && !measure_.squared();
+  const bool row_gaps = others.any_gap() && std::any_of(rows.begin(), rows.end(), [&](Index row) {
+                          return others.has_gap(row);
+                        });
+  // Runs of panels that all have gaps, or all have none.
+  const Index last_panel = ceil_div(end, kPanel);
+  for (Index first = begin / kPanel, last = first; first < last_panel; first = last) {
+    const bool gaps = row_gaps || panel_gaps_[first] != 0;
+    while (last < last_panel && (row_gaps || panel_gaps_[last] != 0) == gaps) ++last;
+    run_metric({others, rows, panels_.data() + first * p * kPanel, last - first,
+                out + (first * kPanel - begin), stride, settings, take_root},
+               measure_.metric, gaps, wide_);
+  }
+  if (!measure_.angular()) return;
+  for (Index r = 0; r < rows.size(); ++r) {
+    double* line = out + r * stride;
+    for (Index k = 0; (row_gaps || rows_.any_gap()) && k < end - begin; ++k) {
+      if (std::isnan(line[k])) line[k] = others.shared_distance(rows[r], rows_, chosen_[begin + k]);
+    }
+    if (measure_.complement()) continue;
+    const bool squared = measure_.squared();
+    vectorised(wide_, [&](auto target) HK_KERNEL {
+      for_each_value<Vec<decltype(target)>>(end - begin, [&](auto at) HK_KERNEL {
+        at.put(line, squared ? 2.0 * at(line) : root(2.0 * at(line)));
+      });
+    });
+  }
+}
+
+void Points::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
+  std::array<Index, Tile::kRows> stored{};
+  for (Index r = 0; r < rows.size(); ++r) {
+    stored[r] = chosen_[rows[r]];
+    tile.segments[r] = after_diagonal(rows[r], begin, end, tile.line(r));
+  }
+  measure(rows_, {stored.data(), rows.size()}, begin, end, tile.line(0), Tile::kStride);
+}
+
+void Points::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
+  block_from(rows_, gather(chosen_, rows), columns, out);
+}
+
+void Points::block_from(const Rows& others, Span<const Index> rows, Span<const Index> columns,
+                        double* out) const {
+  const std::vector<Index> stored_columns = gather(chosen_, columns);
+  const Points packed(rows_, stored_columns, measure_, wide_);
+  const Offset stride = ceil_div<Offset>(columns.size(), kPanel) * kPanel;
+  const Buffer<double> lines(stride * std::min<Offset>(rows.size(), Tile::kRows));
+  for (Offset first = 0; first < rows.size(); first += Tile::kRows) {
+    const Offset count = std::min<Offset>(Tile::kRows, rows.size() - first);
+    packed.measure(others, rows.slice(first, first + count), 0, packed.size(), lines.data(),
+                   stride);
+    for (Offset r = 0; r < count; ++r) out = std::copy_n(&lines[r * stride], columns.size(), out);
+  }
+}
+
+std::unique_ptr<PairSource> Points::select(Span<const Index> objects) const {
+  const std::vector<Index> stored = gather(chosen_, objects);
+  return std::make_unique<Points>(rows_, stored, measure_, wide_);
+}
+
+}  // namespace hk

@@ -1,0 +1,265 @@
+#include "metric/rows.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <cstring>
+
+#include "base/sort.h"
+#include "simd/loops.h"
+
+namespace hk {
+namespace {
+
+// Any two points lie on a line, so a correlation needs three.
+constexpr Index kFewestShared = 3;
+
+// Centres `values` if asked, and gives them length one. False if they have no direction.
+bool make_unit(Span<double> values, bool centre, bool wide) {
+  double* x = values.data();
+  const Offset count = values.size();
+  return vectorised(wide, [&](auto target) HK_KERNEL {
+    using V = Vec<decltype(target)>;
+    const double low = least_value<V>(count, [&](auto at) HK_KERNEL { return at(x); });
+    const double high = -least_value<V>(count, [&](auto at) HK_KERNEL { return 0.0 - at(x); });
+    const double largest = std::max(-low, high);
+    if (centre ? low == high : largest == 0) return false;
+    // A power of two keeps the squares in range and changes no digit.
+    const double scale = std::ldexp(1.0, -std::max(std::ilogb(largest), DBL_MIN_EXP));
+    for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) * scale); });
+    // The second round takes out what rounding left of a large mean.
+    for (int round = 0; centre && round < 2; ++round) {
+      const double mean = sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x); }) /
+                          static_cast<double>(count);
+      for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) - mean); });
+    }
+    const double length =
+        root(sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x) * at(x); }));
+    for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) / length); });
+    return true;
+  });
+}
+
+// Gives ties their mean rank; doubling keeps it whole.
+void write_doubled_ranks(Span<const Keyed> sorted, Index* ranks) {
+  const Index count = count_of(sorted);
+  for (Index first = 0, last = 0; first < count; first = last) {
+    while (last < count && sorted[last].key == sorted[first].key) ++last;
+    for (Index i = first; i < last; ++i) ranks[sorted[i].item] = first + last + 1;
+  }
+}
+
+// Fills table[r] with what doubled rank r becomes once the columns `dropped` are gone, less the
+// mean. Returns how many columns are left.
+Index rerank(const Index* ranks, Index present, const std::vector<Index>& dropped,
+             std::vector<Index>& table) {
+  table.assign(2 * present + 2, 0);
+  Index left = present;
+  for (const Index column : dropped) {
+    const Index rank = ranks[column];
+    if (rank == 0) continue;
+    // A dropped value lowers its ties by half a rank, and all above them by a whole one.
+    ++table[rank];
+    ++table[rank + 1];
+    --left;
+  }
+  for (Index rank = 1, lowered = left + 1; rank < count_of(table); ++rank) {
+    lowered += table[rank];
+    table[rank] = rank - lowered;
+  }
+  return left;
+}
+
+}  // namespace
+
+double missing_value() {
+  const std::uint64_t bits = 0x7FF80000000007A2;
+  double value = 0;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+double safe_scale(MatrixView data, Measure measure, Context& context) {
+  const Metric metric = measure.metric;
+  if (metric > Metric::kManhattan && metric != Metric::kMinkowski) return 1;
+  double largest = 0;
+  double smallest = kInfinity;
+  for (Index column = 0; column < data.columns; ++column) {
+    for (Index row = 0; row < data.rows; ++row) {
+      const double size = std::fabs(data(row, column));
+      largest = greater(size, largest);
+      smallest = lesser(size == 0 ? kInfinity : size, smallest);
+    }
+    if (data.rows > 10000) context.checkpoint();
+  }
+  if (largest == 0) return 1;
+  const double power = metric == Metric::kMinkowski ? std::max(measure.power, 1.0) : 2;
+  const int top = std::ilogb(largest) + 2;
+  // pow() rounds differently after a rescaling, so Minkowski gets one only if it must.
+  if (metric == Metric::kMinkowski && std::abs(top) * power < 400) return 1;
+  // The largest term is then about 2^880, which leaves room for sums and weights.
+  const int shift = std::min(static_cast<int>(880 / power) - top, DBL_MAX_EXP - 1);
+  if (shift < 0 && (std::ilogb(smallest) + shift) * std::min(power, 2.0) < DBL_MIN_EXP) {
+    throw Failure("range", {});
+  }
+  return std::ldexp(1.0, shift);
+}
+
+struct Rows::Workspace {
+  std::vector<Keyed> sorted;
+  std::vector<Keyed> spare;
+  std::vector<double> present;
+};
+
+Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
+    : metric_(measure.metric),
+      powers_(measure.power),
+      n_(data.rows),
+      p_(data.columns),
+      values_(Offset{n_} * p_),
+      gaps_(n_) {
+  const Metric metric = metric_;
+  const bool ranked = metric == Metric::kSpearman;
+  if (ranked) {
+    ranks_ = Buffer<Index>(values_.size());
+    missing_.resize(n_);
+  }
+  std::vector<char> flat(n_);
+  // Eight rows at a time use whole cache lines of a matrix that is stored by column.
+  constexpr Index kGroup = 8;
+  const double cost = kGroup * (p_ + 1.0) * (ranked ? 15 : 2);
+  context.parallel_ranges(ceil_div(n_, kGroup), cost, [&](Index first, Index last, int) {
+    Workspace workspace;
+    for (Index group = first; group < last; ++group) {
+      const Index end = std::min(n_, (group + 1) * kGroup);
+      for (Index row = group * kGroup; row < end; ++row) {
+        double* x = values_.data() + Offset{row} * p_;
+        bool finite = true;
+        for (Index column = 0; column < p_; ++column) {
+          x[column] = data(row, column) * scale + 0.0;  // no negative zero, for hashing
+          finite &= std::isfinite(x[column]);
+        }
+        gaps_[row] = static_cast<char>(!finite || p_ == 0);
+        if (metric >= Metric::kBinary && metric != Metric::kMinkowski) {
+          flat[row] = static_cast<char>(!prepare(row, workspace, context.wide_vectors()));
+        }
+      }
+    }
+  });
+  any_gap_ = std::find(gaps_.begin(), gaps_.end(), 1) != gaps_.end();
+  std::vector<Index> flat_rows;
+  for (Index row = 0; row < n_; ++row) {
+    if (flat[row] != 0) flat_rows.push_back(row);
+  }
+  if (!flat_rows.empty()) throw Failure("constant_row", flat_rows);
+  if (metric == Metric::kMinkowski) prepare_powers();
+}
+
+void Rows::prepare_powers() {
+  // The table takes as long to build as this many powers.
+  constexpr double kWorthATable = 2e5;
+  const double power = powers_.power();
+  if (power == 1 || power == 2 || static_cast<double>(pair_count(n_)) * p_ < kWorthATable) return;
+  double largest = 0;
+  for (Index row = 1; row < n_; ++row) {
+    for (Index column = 0; column < p_; ++column) {
+      const double gap = std::fabs((*this)[row][column] - (*this)[row - 1][column]);
+      if (gap < kInfinity) largest = std::max(largest, gap);
+    }
+  }
+  powers_.build(8 * largest);
+}
+
+void Rows::keep(const std::vector<Index>& kept) {
+  n_ = count_of(kept);
+  for (Offset row = 0; row < n_; ++row) {
+    if (kept[row] == row) continue;
+    std::copy_n((*this)[kept[row]], p_, &values_[row * p_]);
+    if (ranks_.size() > 0) std::copy_n(&ranks_[Offset{kept[row]} * p_], p_, &ranks_[row * p_]);
+  }
+  gaps_ = gather(gaps_, kept);
+  if (!missing_.empty()) missing_ = gather(missing_, kept);
+}
+
+bool Rows::prepare(Index row, Workspace& workspace, bool wide) {
+  const Span<double> x(values_.data() + Offset{row} * p_, p_);
+  if (metric_ == Metric::kBinary) {
+    for (double& value : x) value = std::isfinite(value) ? static_cast<double>(value != 0) : kNaN;
+    return true;
+  }
+  if (metric_ == Metric::kSpearman) {
+    workspace.sorted.resize(p_);
+    workspace.spare.resize(p_);
+    Index* ranks = ranks_.data() + Offset{row} * p_;
+    Index present = 0;
+    for (Index column = 0; column < p_; ++column) {
+      if (std::isnan(x[column])) {
+        missing_[row].push_back(column);
+        ranks[column] = 0;
+      } else {
+        workspace.sorted[present++] = {x[column], column};
+      }
+    }
+    sort_keyed({workspace.sorted.data(), present}, workspace.spare.data());
+    write_doubled_ranks({workspace.sorted.data(), present}, ranks);
+    for (Index column = 0; column < p_; ++column) {
+      if (ranks[column] != 0) x[column] = ranks[column];
+    }
+  }
+  const bool centre = Measure{metric_}.centred();
+  if (!has_gap(row)) return make_unit(x, centre, wide);
+  std::vector<double>& present = workspace.present;
+  present.clear();
+  std::copy_if(x.begin(), x.end(), std::back_inserter(present),
+               [](double value) { return !std::isnan(value); });
+  if (present.empty()) return true;
+  if (!make_unit(present, centre, wide)) return false;
+  const double* next = present.data();
+  for (double& value : x) {
+    if (!std::isnan(value)) value = *next++;
+  }
+  return true;
+}
+
+double Rows::shared_distance(Index row, const Rows& others, Index other) const {
+  if (metric_ == Metric::kSpearman) {
+    // Ranks are taken anew on the shared columns, as cor() does, but without sorting again.
+    const Index* a = ranks_.data() + Offset{row} * p_;
+    const Index* b = others.ranks_.data() + Offset{other} * p_;
+    const std::vector<Index>& a_lacks = missing_[row];
+    const std::vector<Index>& b_lacks = others.missing_[other];
+    std::vector<Index> new_a;
+    std::vector<Index> new_b;
+    const Index shared = rerank(a, p_ - count_of(a_lacks), b_lacks, new_a);
+    rerank(b, p_ - count_of(b_lacks), a_lacks, new_b);
+    double ab = 0;
+    double aa = 0;
+    double bb = 0;
+    for (Index column = 0; column < p_; ++column) {
+      const double x = new_a[b[column] == 0 ? 0 : a[column]];
+      const double y = new_b[a[column] == 0 ? 0 : b[column]];
+      ab += x * y;
+      aa += x * x;
+      bb += y * y;
+    }
+    if (shared < kFewestShared || aa == 0 || bb == 0) return missing_value();
+    return std::clamp(1 - ab / std::sqrt(aa * bb), 0.0, 2.0);
+  }
+  std::vector<double> a;
+  std::vector<double> b;
+  for (Index column = 0; column < p_; ++column) {
+    if (std::isnan((*this)[row][column] + others[other][column])) continue;
+    a.push_back((*this)[row][column]);
+    b.push_back(others[other][column]);
+  }
+  const bool centre = Measure{metric_}.centred();
+  if (count_of(a) < (centre ? kFewestShared : 1) || !make_unit(a, centre, false) ||
+      !make_unit(b, centre, false)) {
+    return missing_value();
+  }
+  double chord = 0;
+  for (Index i = 0; i < count_of(a); ++i) chord += (a[i] - b[i]) * (a[i] - b[i]);
+  return std::min(chord / 2, 2.0);
+}
+
+}  // namespace hk

@@ -1,0 +1,59 @@
+// Data made ready for one metric: row by row, and for the angular metrics as unit vectors.
+#pragma once
+
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/context.h"
+#include "metric/metric.h"
+#include "metric/power.h"
+
+namespace hk {
+
+// R's NA: a NaN with 1954 in its low word.
+double missing_value();
+
+// A power of two that brings the data to where sums of the metric's terms neither overflow nor
+// underflow. It changes no digit. Throws if the values span too wide a range for any.
+double safe_scale(MatrixView data, Measure measure, Context& context);
+
+class Rows {
+ public:
+  // Values are multiplied by `scale`. Throws for a row that has no direction under an angular
+  // metric. O(n p).
+  Rows(MatrixView data, Measure measure, Context& context, double scale = 1);
+
+  Index size() const { return n_; }
+  Index dimension() const { return p_; }
+  const double* operator[](Index row) const { return values_.data() + Offset{row} * p_; }
+  MatrixView view() const { return {values_.data(), n_, p_, p_, 1}; }
+  // Whether a row has a value that is missing or infinite.
+  bool has_gap(Index row) const { return gaps_[row] != 0; }
+  bool any_gap() const { return any_gap_; }
+  const PowerTable& powers() const { return powers_; }
+  // Drops all other rows. `kept` is increasing.
+  void keep(const std::vector<Index>& kept);
+
+  // 1 - similarity of two rows on the columns they share, for an angular metric; missing if they
+  // share too few, or if either has no direction there. O(p).
+  double shared_distance(Index row, const Rows& others, Index other) const;
+
+ private:
+  struct Workspace;
+  bool prepare(Index row, Workspace& workspace, bool wide);
+  void prepare_powers();
+
+  Metric metric_;
+  PowerTable powers_;
+  Index n_;
+  Index p_;
+  Buffer<double> values_;
+  // Spearman: twice the rank of each value within its row, or 0 where it is missing.
+  Buffer<Index> ranks_;
+  std::vector<char> gaps_;
+  // Spearman: the missing columns of each row.
+  std::vector<std::vector<Index>> missing_;
+  bool any_gap_ = false;
+};
+
+}  // namespace hk

@@ -1,0 +1,171 @@
+// How each metric adds up its columns. A lane is one pair of rows and columns come in order, so
+// the six metrics of stats round exactly as they do there.
+//
+// A term has add(x, y) for one column and total() for the result. kSums is the number of vector
+// registers that it keeps, which sets the height of the register tile.
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+
+#include "metric/power.h"
+#include "simd/vec.h"
+
+namespace hk {
+
+struct TermSettings {
+  double columns;
+  const PowerTable* powers;
+  double missing;
+};
+
+// Metrics that fold one value per column, a function of the difference.
+struct Squares {
+  static constexpr bool kGrowsWithColumns = true;
+  template <class V>
+  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+    return sum + difference * difference;
+  }
+};
+
+struct Magnitudes {
+  static constexpr bool kGrowsWithColumns = true;
+  template <class V>
+  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+    return sum + magnitude(difference);
+  }
+};
+
+struct Largest {
+  static constexpr bool kGrowsWithColumns = false;
+  template <class V>
+  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+    return greater(magnitude(difference), sum);
+  }
+};
+
+struct Powers {
+  static constexpr bool kGrowsWithColumns = true;
+  template <class V>
+  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* powers) {
+    return powers->add_power(sum, magnitude(difference));
+  }
+};
+
+template <class Fold, class V>
+struct CompleteTerm {
+  static constexpr int kSums = 1;
+  V sum;
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& settings) {
+    sum = Fold::fold(sum, x - y, settings.powers);
+  }
+  HK_INLINE V total(const TermSettings& /*settings*/) const { return sum; }
+};
+
+// The rule of stats for gaps: leave the column out, and scale the sum up to all columns.
+template <class V>
+HK_INLINE V scaled_up(const V& sum, const V& count, const TermSettings& settings) {
+  return choose(count == 0.0, settings.missing, sum / (count / settings.columns));
+}
+
+template <class Fold, class V>
+struct GappyTerm {
+  static constexpr int kSums = 2;
+  V sum;
+  V count;
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& settings) {
+    const V difference = x - y;
+    const auto usable = is_number(difference);
+    sum = Fold::fold(sum, where(usable, difference), settings.powers);
+    count = count + where(usable, V(1.0));
+  }
+  HK_INLINE V total(const TermSettings& settings) const {
+    if constexpr (Fold::kGrowsWithColumns) return scaled_up(sum, count, settings);
+    return choose(count == 0.0, settings.missing, sum);
+  }
+};
+
+template <class V>
+struct CanberraTerm {
+  static constexpr int kSums = 2;
+  V sum;
+  V count;
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& /*settings*/) {
+    const V difference = magnitude(x - y);
+    const V size = magnitude(x) + magnitude(y);
+    const auto usable = is_number(difference) & (DBL_MIN < size);
+    // The ratio is at most 1, which is also what infinity over infinity counts as.
+    sum = sum + where(usable, lesser(difference / size, V(1.0)));
+    count = count + where(usable, V(1.0));
+  }
+  HK_INLINE V total(const TermSettings& settings) const { return scaled_up(sum, count, settings); }
+};
+
+// Values are 0, 1 or NaN.
+template <class V>
+struct BinaryTerm {
+  static constexpr int kSums = 2;
+  V one;
+  V either;
+  V shared;  // above 0 once a column has both values
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& /*settings*/) {
+    const V on = x + y;
+    one = one + where(on == 1.0, V(1.0));
+    either = either + where(0.0 < on, V(1.0));
+    shared = greater(on + 1.0, shared);
+  }
+  HK_INLINE V total(const TermSettings& settings) const {
+    return choose(shared == 0.0, settings.missing, one / greater(either, V(1.0)));
+  }
+};
+
+// Below this, 1 - similarity has lost digits to cancellation and is worked out from differences.
+constexpr double kNearlyParallel = 1.0 / 128;
+
+// 1 - similarity of unit vectors.
+template <class V>
+struct AngleTerm {
+  static constexpr int kSums = 1;
+  V sum;
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& /*settings*/) {
+    sum = sum + x * y;
+  }
+  HK_INLINE V total(const TermSettings& /*settings*/) const { return lesser(V(2.0), 1.0 - sum); }
+};
+
+// 1 - similarity on the shared columns, from running sums. NaN where those cannot be trusted.
+template <bool kCentred, class V>
+struct GappyAngleTerm {
+  static constexpr int kSums = kCentred ? 6 : 3;
+  V xy, xx, yy, x_sum, y_sum, count;
+
+  HK_INLINE void add(const V& x_raw, const V& y_raw, const TermSettings& /*settings*/) {
+    const auto shared = is_number(x_raw) & is_number(y_raw);
+    const V x = where(shared, x_raw);
+    const V y = where(shared, y_raw);
+    xy = xy + x * y;
+    xx = xx + x * x;
+    yy = yy + y * y;
+    if constexpr (kCentred) {
+      x_sum = x_sum + x;
+      y_sum = y_sum + y;
+      count = count + where(shared, V(1.0));
+    }
+  }
+  HK_INLINE V total(const TermSettings& /*settings*/) const {
+    const V n = greater(count, V(1.0));
+    const V x_spread = xx - x_sum * x_sum / n;
+    const V y_spread = yy - y_sum * y_sum / n;
+    const V distance = 1.0 - (xy - x_sum * y_sum / n) / root(x_spread * y_spread);
+    // Rows have length one, so a small spread is either cancellation or a sliver of the row.
+    const auto sound = (1e-2 < lesser(x_spread, y_spread)) & (1e-6 < distance);
+    return choose(kCentred ? sound & (2.0 < count) : sound, lesser(V(2.0), distance), V(kNaN));
+  }
+};
+
+}  // namespace hk

@@ -1,0 +1,48 @@
+#include "metric/triangle.h"
+
+namespace hk {
+
+Triangle::Triangle(Index n, Context& context) : values_(nullptr), n_(n) {
+  context.require_memory(bytes(n));
+  storage_ = Buffer<double>(pair_count(n));
+  values_ = storage_.data();
+}
+
+void Triangle::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
+  for (Index r = 0; r < rows.size(); ++r) {
+    const Index first = std::clamp(rows[r] + 1, begin, end);
+    const Offset start = first < end ? row_origin(n_, rows[r]) + first : 0;
+    tile.segments[r] = {rows[r], first, end, values_ + start};
+  }
+}
+
+void Triangle::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
+  // Free of branches, so that the scattered reads overlap.
+  for (const Index row : rows) {
+    for (const Index column : columns) {
+      const Offset place = row_origin(n_, std::min(row, column)) + std::max(row, column);
+      *out++ = row == column ? 0 : values_[place];
+    }
+  }
+}
+
+void write_band(const TileSource& source, Index first, Index last, double* values, Tile& tile,
+                Context& context) {
+  const Index n = source.size();
+  for_each_tile(source, first, last, tile, context, [&](Span<const Segment> segments) {
+    for (const Segment& segment : segments) {
+      if (segment.size() == 0) continue;
+      std::copy_n(segment.values, segment.size(),
+                  values + (row_origin(n, segment.row) + segment.begin));
+    }
+  });
+}
+
+void write_triangle(const TileSource& source, double* values, Context& context) {
+  for_each_band(source, "Computing distances", context,
+                [&](Index first, Index last, Tile& tile, int) {
+                  write_band(source, first, last, values, tile, context);
+                });
+}
+
+}  // namespace hk

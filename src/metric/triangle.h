@@ -1,0 +1,45 @@
+// Stored distances, in the layout of R's `dist`: (0,1), (0,2), ..., (1,2), ...
+#pragma once
+
+#include "metric/pair_source.h"
+
+namespace hk {
+
+// Pair (row, column), with row < column, is at row_origin(n, row) + column.
+constexpr Offset row_origin(Offset n, Offset row) {
+  return pair_count(n) - pair_count(n - row) - row - 1;
+}
+
+class Triangle : public PairSource {
+ public:
+  // A view of values that someone else owns.
+  Triangle(const double* values, Index n) : values_(values), n_(n) {}
+  // Room for n objects, uninitialised.
+  Triangle(Index n, Context& context);
+
+  static double bytes(Index n) { return static_cast<double>(pair_count(n)) * sizeof(double); }
+
+  const double* values() const { return values_; }
+  // Null for a view.
+  double* writable() const { return storage_.data(); }
+
+  Index size() const override { return n_; }
+  double pair_cost() const override { return 1; }
+  Index tile_width() const override { return 8 * Tile::kColumns; }
+  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
+  void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
+
+ private:
+  Buffer<double> storage_;
+  const double* values_;
+  Index n_;
+};
+
+// Writes rows first to last - 1 of `source` to their places in `values`.
+void write_band(const TileSource& source, Index first, Index last, double* values, Tile& tile,
+                Context& context);
+
+// Writes every distance of `source` to `values`.
+void write_triangle(const TileSource& source, double* values, Context& context);
+
+}  // namespace hk

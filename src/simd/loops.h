@@ -1,0 +1,77 @@
+// Loops over arrays of any length, for use inside a kernel.
+#pragma once
+
+#include "simd/vec.h"
+
+namespace hk {
+
+// A position in parallel arrays that reads and writes a T at a time.
+template <class T>
+struct At {
+  Offset i;
+  HK_INLINE T operator()(const double* array) const { return T::load(array + i); }
+  HK_INLINE void put(double* array, const T& value) const { value.store(array + i); }
+};
+
+template <>
+struct At<double> {
+  Offset i;
+  HK_INLINE double operator()(const double* array) const { return array[i]; }
+  HK_INLINE void put(double* array, double value) const { array[i] = value; }
+};
+
+// Calls body(at) on whole vectors, then on the single values that are left.
+template <class V, class Body>
+HK_INLINE void for_each_value(Offset count, Body body) {
+  Offset i = 0;
+  for (; i + V::kLanes <= count; i += V::kLanes) body(At<V>{i});
+  for (; i < count; ++i) body(At<double>{i});
+}
+
+// The least value(at), passing over NaN; infinity if there is none.
+template <class V, class Value>
+HK_INLINE double least_value(Offset count, Value value) {
+  V even = kInfinity;
+  V odd = kInfinity;
+  Offset i = 0;
+  for (; i + 2 * V::kLanes <= count; i += 2 * V::kLanes) {
+    even = lesser(value(At<V>{i}), even);
+    odd = lesser(value(At<V>{i + V::kLanes}), odd);
+  }
+  double least = least_lane(lesser(even, odd));
+  for (; i < count; ++i) least = lesser(value(At<double>{i}), least);
+  return least;
+}
+
+// The first position where value(at) equals `wanted`, or `count`.
+template <class V, class Value>
+HK_INLINE Index first_equal(Index count, double wanted, Value value) {
+  Index i = 0;
+  for (; i + V::kLanes <= count; i += V::kLanes) {
+    const unsigned found = (value(At<V>{i}) == wanted).bits();
+    if (found != 0) return i + lowest_bit(found);
+  }
+  while (i < count && value(At<double>{i}) != wanted) ++i;
+  return i;
+}
+
+// The sum of value(at), added in eight interleaved parts whatever the vector width.
+template <class V, class Value>
+HK_INLINE double sum_values(Offset count, Value value) {
+  constexpr int kParts = 8;
+  V sums[kParts / V::kLanes] = {};
+  Offset i = 0;
+  for (; i + kParts <= count; i += kParts) {
+    HK_UNROLL
+    for (int v = 0; v < kParts / V::kLanes; ++v) {
+      sums[v] = sums[v] + value(At<V>{i + v * V::kLanes});
+    }
+  }
+  double total = 0;
+  HK_UNROLL
+  for (int part = 0; part < kParts; ++part) total += sums[part / V::kLanes].raw[part % V::kLanes];
+  for (; i < count; ++i) total += value(At<double>{i});
+  return total;
+}
+
+}  // namespace hk
