@@ -1,0 +1,167 @@
+#include "engine/centre_search.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "engine/centre.h"
+
+namespace hk {
+namespace {
+
+// Bound(gap2, least tag) gives a lower bound, and Exact(slot, bound, limit) the distance. The two
+// share their units: squared gaps.
+template <class Bound, class Exact>
+struct NearestQuery {
+  Index asker;
+  double stretch;
+  Bound lower_bound;
+  Exact exact;
+  double limit = DBL_MAX;
+  Neighbour best{};
+  double second = kInfinity;
+
+  template <class V>
+  HK_INLINE V bound(const V& gap2, const V& low, const V& /*high*/) const {
+    return lower_bound(gap2, low);
+  }
+  HK_INLINE void visit(Index other, double bound) {
+    const double distance = exact(other, bound, limit);
+    second = lesser(greater(best.distance, distance), second);
+    if (!best.loses_to(other, distance, asker)) return;
+    best = {other, distance};
+    limit = lesser(distance * stretch, limit);
+  }
+};
+
+}  // namespace
+
+CentreSearch::CentreSearch(KdTree tree, std::vector<double> weights, Linkage linkage,
+                           Members members, double margin, Context& context)
+    : tree_(std::move(tree)),
+      linkage_(linkage),
+      members_(members),
+      margin_(margin),
+      context_(context),
+      object_(sequence(tree_.size())),
+      weight_(std::move(weights)),
+      objects_(tree_.size()) {
+  const Index n = tree_.size();
+  tree_.make_movable(context);
+  if (is_ward(linkage)) {
+    context.parallel_each(n, 2, [&](Index slot) { tree_.tag(slot) = weight_[slot]; });
+    tree_.refit_tags(context);
+  } else if (linkage == Linkage::kComplete) {
+    farthest_ = std::vector<FarthestPair>(context.threads(),
+                                          {tree_, lists_.emplace(tree_, context), context});
+  } else if (is_reducible(linkage)) {
+    const Partition& partition = partition_.emplace(linkage, weight_);
+    gauges_ =
+        std::vector<Gauge>(context.threads(), {*members.distances, partition, linkage, context});
+  }
+}
+
+double CentreSearch::search_cost() const {
+  const double members = lists_ || partition_ ? static_cast<double>(objects_) / size() : 1;
+  return tree_.dimension() * (80 + 20 * members * (partition_ ? members : 1));
+}
+
+template <class Bound, class Exact>
+Neighbour CentreSearch::search(Index slot, Bound bound, Exact exact) {
+  return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+    NearestQuery<Bound, Exact> query{slot, 1 + margin_, bound, exact};
+    tree_.search<Vec<decltype(target)>, true>(slot, query);
+    if (within(query.second, query.best.distance, margin_)) near_tie_ = true;
+    return query.best;
+  });
+}
+
+Neighbour CentreSearch::nearest(Index slot, int worker) {
+  const double tag = tree_.tag(slot);
+  const auto as_bounded = [](Index, double bound, double) HK_KERNEL { return bound; };
+  // Tags are 0 where they are not variances.
+  const auto spread = [tag](const auto& gap2, const auto& low)
+                          HK_KERNEL { return gap2 + (low + tag); };
+  if (is_ward(linkage_)) {
+    const auto ward = [tag](const auto& gap2, const auto& low)
+                          HK_KERNEL { return gap2 * Ward::factor(tag, low); };
+    return search(slot, ward, as_bounded);
+  }
+  if (!is_reducible(linkage_)) return search(slot, spread, as_bounded);
+  if (linkage_ == Linkage::kComplete) {
+    farthest_[worker].aim_from(slot);
+    return search(slot, spread, [&](Index other, double, double limit) {
+      return farthest_[worker].measure(other, limit);
+    });
+  }
+  Neighbour best = search(slot, spread, [&](Index other, double, double) {
+    return members_.measure.to_squared_chord(
+        gauges_[worker].measure(object_[slot], {&object_[other], 1})[0]);
+  });
+  best.distance = members_.measure.from_squared_chord(best.distance);
+  return best;
+}
+
+void CentreSearch::merge_one(const Merge& merge, int worker) {
+  const Index a = merge.a;
+  const Index b = merge.b;
+  const double share = share_of_second(linkage_, weight_[a], weight_[b]);
+  double gap2 = 0;
+  for (Index k = 0; k < tree_.dimension(); ++k) {
+    const double gap = move_towards(tree_.value(a, k), tree_.residual(a, k), tree_.value(b, k),
+                                    tree_.residual(b, k), share);
+    gap2 += gap * gap;
+  }
+  weight_[a] += weight_[b];
+  if (partition_) partition_->merge(object_[a], object_[b], merge.height);
+  if (is_ward(linkage_)) tree_.tag(a) = weight_[a];
+  if (linkage_ == Linkage::kComplete) {
+    tree_.tag(a) = (1 - share) * (tree_.tag(a) + share * gap2) + share * tree_.tag(b);
+    farthest_[worker].merge(a, b);
+  }
+  tree_.remove(b);
+}
+
+void CentreSearch::merge(Span<const Merge> merges) {
+  const Index count = count_of(merges);
+  context_.parallel_ranges(count, search_cost() / 5, [&](Index first, Index last, int worker) {
+    for (Index i = first; i < last; ++i) merge_one(merges[i], worker);
+  });
+  if (count > size() / 128 + 1) return tree_.refit_all(context_);
+  for (const Merge& merge : merges) {
+    tree_.refit(merge.a);
+    if (merge.a / KdTree::kLeaf != merge.b / KdTree::kLeaf) tree_.refit(merge.b);
+  }
+}
+
+bool CentreSearch::spent() {
+  for (Gauge& gauge : gauges_) members_.budget -= gauge.take_work();
+  return members_.budget < 0 || near_tie_;
+}
+
+void CentreSearch::rebuild() {
+  const Index p = tree_.dimension();
+  std::vector<Index> living(size() + 1);
+  Index count = 0;
+  for (Index slot = 0; slot < size(); ++slot) {
+    living[count] = slot;
+    count += static_cast<Index>(tree_.alive(slot));
+  }
+  const Buffer<double> centres(Offset{count} * p);
+  context_.parallel_each(count, 2.0 * p, [&](Index i) {
+    for (Index k = 0; k < p; ++k) centres[Offset{i} * p + k] = tree_.value(living[i], k);
+  });
+  KdTree packed({centres.data(), count, p, p, 1}, context_);
+  packed.make_movable(context_);
+  const std::vector<Index> old = gather(living, packed.order());
+  context_.parallel_each(count, 4.0 * p, [&](Index slot) {
+    packed.tag(slot) = tree_.tag(old[slot]);
+    for (Index k = 0; k < p; ++k) packed.residual(slot, k) = tree_.residual(old[slot], k);
+  });
+  packed.refit_all(context_);
+  tree_ = std::move(packed);
+  object_ = gather(object_, old);
+  weight_ = gather(weight_, old);
+  if (lists_) lists_->in_slot = gather(lists_->in_slot, old);
+}
+
+}  // namespace hk

@@ -1,0 +1,67 @@
+// Nearest neighbours from a k-d tree of the clusters' centres (after Yu et al. 2021, ParChain).
+//
+// With g the gap between two centres, and v a cluster's mean squared distance from its own:
+//   centroid, median   g^2
+//   ward.D2            g^2 times Ward's factor, which the lightest cluster in a box bounds
+//   complete           squared, at least g^2 + v + v', and then measured
+//   average, mcquitty  at least g, and then pooled from all pairs of members
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/farthest_pair.h"
+#include "engine/rounds.h"
+#include "linkage/pooling.h"
+#include "metric/metric.h"
+
+namespace hk {
+
+class CentreSearch : public NeighbourSearch {
+ public:
+  // What average and mcquitty need. Objects are numbered by their slots in the first tree.
+  struct Members {
+    const PairSource* distances = nullptr;
+    Measure measure;
+    Offset budget = 0;  // of pairs to read
+  };
+
+  // `weights` are by slot. Rivals within `margin` are noted.
+  CentreSearch(KdTree tree, std::vector<double> weights, Linkage linkage, Members members,
+               double margin, Context& context);
+
+  Index size() const override { return tree_.size(); }
+  double search_cost() const override;
+  Neighbour nearest(Index slot, int worker) override;
+  void merge(Span<const Merge> merges) override;
+  bool spent() override;
+
+  // Packs the living clusters into a new tree, which renumbers them.
+  void rebuild();
+  // The object that names the cluster in each slot.
+  const std::vector<Index>& objects() const { return object_; }
+  // For average and mcquitty.
+  Partition& partition() { return *partition_; }
+  bool near_tie() const { return near_tie_; }
+
+ private:
+  template <class Bound, class Exact>
+  Neighbour search(Index slot, Bound bound, Exact exact);
+  void merge_one(const Merge& merge, int worker);
+
+  KdTree tree_;
+  Linkage linkage_;
+  Members members_;
+  double margin_;
+  Context& context_;
+  std::vector<Index> object_;
+  std::vector<double> weight_;
+  Index objects_;
+  std::optional<PointLists> lists_;
+  std::optional<Partition> partition_;
+  std::vector<FarthestPair> farthest_;
+  std::vector<Gauge> gauges_;
+  std::atomic<bool> near_tie_{false};
+};
+
+}  // namespace hk

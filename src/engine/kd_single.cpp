@@ -1,0 +1,111 @@
+#include "engine/kd_single.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "engine/boruvka.h"
+
+namespace hk {
+namespace {
+
+// With this many neighbours of each point, the first rounds need almost no searches.
+constexpr Index kNeighbours = 3;
+
+struct FewNearest {
+  Shortlists& lists;
+  Index list;
+  double limit = DBL_MAX;
+
+  template <class V>
+  HK_INLINE V bound(const V& gap2, const V& /*low*/, const V& /*high*/) const {
+    return gap2;
+  }
+  HK_INLINE void visit(Index other, double distance) {
+    lists.offer(list, other, distance);
+    limit = std::min(limit, lists.floor(list));
+  }
+};
+
+// Tags are components.
+struct NearestForeign {
+  double component;
+  double limit;
+  Index found = kNone;
+
+  template <class V>
+  HK_INLINE V bound(const V& gap2, const V& low, const V& high) const {
+    return choose((low == component) & (high == component), V(kInfinity), gap2);
+  }
+  HK_INLINE void visit(Index other, double distance) {
+    found = distance < limit ? other : found;
+    limit = distance;
+  }
+};
+
+Index list_nearest(const KdTree& tree, Index slot, Shortlists& lists, Index list, bool wide) {
+  return vectorised(wide, [&](auto target) HK_KERNEL {
+    FewNearest query{lists, list};
+    return tree.search<Vec<decltype(target)>, false>(slot, query);
+  });
+}
+
+class KdForeignSearch : public ForeignSearch {
+ public:
+  KdForeignSearch(KdTree& tree, Context& context) : tree_(tree), context_(context) {}
+
+  void set_components(Span<const Index> component_of) override {
+    context_.parallel_each(tree_.size(), 1,
+                           [&](Index slot) { tree_.tag(slot) = component_of[slot]; });
+    tree_.refit_tags(context_);
+  }
+  Neighbour nearest_foreign(Index slot, double limit) const override {
+    return search<false>(slot, limit);
+  }
+  double clearance(Index first) const override {
+    static_assert(kBlock == KdTree::kLeaf);
+    return search<true>(first, kInfinity).distance;
+  }
+
+ private:
+  template <bool kFromLeaf>
+  Neighbour search(Index slot, double limit) const {
+    return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+      NearestForeign query{tree_.tag(slot), std::min(limit, DBL_MAX)};
+      tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
+      return Neighbour{query.found, query.limit};
+    });
+  }
+
+  KdTree& tree_;
+  Context& context_;
+};
+
+}  // namespace
+
+Merges kd_spanning_tree(KdTree& tree, Context& context) {
+  const Index n = tree.size();
+  Shortlists lists(n, std::min(getenv("HK_N") ? atoi(getenv("HK_N")) : kNeighbours, n - 1));
+  context.begin_stage("Merging", 2.0 * n);
+  context.parallel_ranges(n, 100.0 * tree.dimension(), [&](Index first, Index last, int) {
+    for (Index slot = first; slot < last; ++slot) {
+      list_nearest(tree, slot, lists, slot, context.wide_vectors());
+    }
+    context.advance(last - first);
+  });
+  KdForeignSearch search(tree, context);
+  return span(lists, &search, context);
+}
+
+double kd_search_work(const KdTree& tree, Context& context) {
+  const Offset n = tree.size();
+  const auto samples = static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64));
+  Shortlists lists(samples, kNeighbours);
+  std::atomic<Offset> opened{0};
+  context.parallel_for(samples, 1.0 * samples * tree.size(), [&](Index i, int) {
+    const auto slot = static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
+    opened += list_nearest(tree, slot, lists, i, context.wide_vectors());
+  });
+  return static_cast<double>(opened) / samples;
+}
+
+}  // namespace hk

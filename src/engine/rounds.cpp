@@ -1,0 +1,140 @@
+#include "engine/rounds.h"
+
+#include <algorithm>
+
+namespace hk {
+namespace {
+
+class Rounds {
+ public:
+  Rounds(NeighbourSearch& search, Index goal, Context& context)
+      : search_(search),
+        context_(context),
+        wanted_(search.size() - goal),
+        open_(sequence(search.size())),
+        nearest_(search.size()),
+        searched_at_(search.size(), kNone),
+        changed_at_(search.size(), 0),
+        state_(search.size(), State::kOpen) {
+    merges_.reserve(search.size());
+  }
+
+  Merges run() {
+    bool pays = true;
+    while (pays && !done()) pays = round();
+    for (const Index start : open_) {
+      while (state_[start] == State::kOpen && !done()) follow_chain(start);
+    }
+    return std::move(merges_);
+  }
+
+ private:
+  // A cluster is stuck when its nearest is unknown or stuck. Distances only grow, so it stays so.
+  enum class State : char { kOpen, kInChain, kStuck, kGone };
+
+  bool done() const { return count_of(merges_) >= wanted_ || search_.spent(); }
+
+  // Searches only if the cluster or its last answer has changed. Returns whether it did.
+  bool refresh(Index cluster, int worker) {
+    const Index known = nearest_[cluster].id;
+    if (known != kNone &&
+        searched_at_[cluster] >= std::max(changed_at_[cluster], changed_at_[known])) {
+      return false;
+    }
+    nearest_[cluster] = search_.nearest(cluster, worker);
+    searched_at_[cluster] = count_of(merges_);
+    return true;
+  }
+
+  bool leads_nowhere(Index cluster) const {
+    const Index id = nearest_[cluster].id;
+    return id == kNone || state_[id] == State::kStuck;
+  }
+
+  void apply(Index first_new) {
+    const Span<const Merge> fresh = Span<const Merge>(merges_).slice(first_new, count_of(merges_));
+    for (const Merge& merge : fresh) {
+      changed_at_[merge.a] = changed_at_[merge.b] = count_of(merges_);
+      state_[merge.a] = State::kOpen;
+      state_[merge.b] = State::kGone;
+    }
+    search_.merge(fresh);
+    context_.advance(fresh.size());
+  }
+
+  // Returns whether the round merged enough to pay for its work.
+  bool round() {
+    const Index first_new = count_of(merges_);
+    const Index was_open = count_of(open_);
+    std::atomic<Index> searches{0};
+    context_.parallel_ranges(was_open, search_.search_cost(),
+                             [&](Index first, Index last, int worker) {
+                               Index count = 0;
+                               for (Index i = first; i < last; ++i)
+                                 count += static_cast<Index>(refresh(open_[i], worker));
+                               searches += count;
+                             });
+    Index still_open = 0;
+    for (const Index cluster : open_) {
+      if (leads_nowhere(cluster)) {
+        state_[cluster] = State::kStuck;
+        continue;
+      }
+      const Neighbour nearest = nearest_[cluster];
+      const bool mutual = nearest_[nearest.id].id == cluster;
+      if (mutual && cluster < nearest.id)
+        merges_.push_back({cluster, nearest.id, nearest.distance});
+      open_[still_open] = cluster;
+      still_open += static_cast<Index>(!mutual || cluster < nearest.id);
+    }
+    open_.resize(still_open);
+    apply(first_new);
+    const Index merged = count_of(merges_) - first_new;
+    return merged > was_open / 128 && (first_new == 0 || merged > searches / 16);
+  }
+
+  void follow_chain(Index start) {
+    chain_.assign(1, {start, kInfinity});
+    state_[start] = State::kInChain;
+    while (!chain_.empty() && !done()) {
+      // Each link holds its distance from the one before.
+      const Neighbour top = chain_.back();
+      if (refresh(top.id, 0) && ++chain_searches_ % 16 == 0) context_.checkpoint();
+      const Neighbour next = nearest_[top.id];
+      // Only rounding can lead back into the chain further down, and that is a tie too.
+      if (next.id != kNone && chain_.size() > 1 &&
+          (next.distance >= top.distance || state_[next.id] == State::kInChain)) {
+        const Index before = chain_[chain_.size() - 2].id;
+        chain_.resize(chain_.size() - 2);
+        merges_.push_back({std::min(before, top.id), std::max(before, top.id), top.distance});
+        apply(count_of(merges_) - 1);
+      } else if (leads_nowhere(top.id)) {
+        for (const Neighbour& link : chain_) state_[link.id] = State::kStuck;
+        return;
+      } else {
+        chain_.push_back(next);
+        state_[next.id] = State::kInChain;
+      }
+    }
+  }
+
+  NeighbourSearch& search_;
+  Context& context_;
+  Index wanted_;
+  Merges merges_;
+  std::vector<Index> open_;
+  std::vector<Neighbour> nearest_;
+  std::vector<Index> searched_at_;  // times are counted in merges
+  std::vector<Index> changed_at_;
+  std::vector<State> state_;
+  std::vector<Neighbour> chain_;
+  Offset chain_searches_ = 0;
+};
+
+}  // namespace
+
+Merges merge_in_rounds(NeighbourSearch& search, Index goal, Context& context) {
+  return Rounds(search, goal, context).run();
+}
+
+}  // namespace hk

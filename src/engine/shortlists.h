@@ -1,0 +1,50 @@
+// Each object's few nearest neighbours, and the sweep over all pairs that finds them.
+#pragma once
+
+#include <vector>
+
+#include "engine/rounds.h"
+#include "metric/pair_source.h"
+
+namespace hk {
+
+class Shortlists {
+ public:
+  // Lists start full of placeholders, at infinite distance and with id kNone.
+  Shortlists(Index n, Index length) : length_(length), entries_(Offset{n} * length) {}
+
+  Index size() const { return static_cast<Index>(entries_.size() / length_); }
+  Index length() const { return length_; }
+  // Nearest first, under the tie rule.
+  Span<const Neighbour> of(Index object) const {
+    return {&entries_[Offset{object} * length_], length_};
+  }
+  // No object off the list is nearer than this.
+  double floor(Index object) const { return of(object)[length_ - 1].distance; }
+
+  // The outcome does not depend on the order of the offers.
+  void offer(Index object, Index other, double distance) {
+    Neighbour* list = &entries_[Offset{object} * length_];
+    Index place = length_ - 1;
+    if (!list[place].loses_to(other, distance, object)) return;
+    for (; place > 0 && list[place - 1].loses_to(other, distance, object); --place) {
+      list[place] = list[place - 1];
+    }
+    list[place] = {other, distance};
+  }
+
+ private:
+  Index length_;
+  std::vector<Neighbour> entries_;
+};
+
+// One of `parts` equal shares of a pass. The shares can run on different machines.
+struct Share {
+  Index part = 0;
+  Index parts = 1;
+};
+
+// One pass over the pairs. Throws for a missing distance.
+Shortlists sweep(const TileSource& source, Index length, Share share, Context& context);
+
+}  // namespace hk

@@ -1,0 +1,114 @@
+#include "engine/sweeps.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/list_search.h"
+#include "engine/replay.h"
+#include "linkage/contraction.h"
+
+namespace hk {
+namespace {
+
+Index env(const char* name, Index fallback) {
+  const char* v = getenv(name);
+  return v ? atoi(v) : fallback;
+}
+
+// Merges what the lists prove, in `partition` too. Merges name clusters as the partition does.
+Merges merge_on_lists(const Shortlists& lists, const PairSource& source, Partition& partition,
+                      const std::vector<Index>& clusters, const SweepSettings& settings,
+                      Offset budget, Context& context) {
+  context.begin_stage("Merging", lists.size());
+  ListSearch search(lists, source, partition, clusters, settings.linkage, settings.margin, budget,
+                    context);
+  Merges merges;
+  append_merges(merges, merge_in_rounds(search, 1, context), clusters);
+  return merges;
+}
+
+std::vector<double> weights_of(const Partition& partition, const std::vector<Index>& clusters) {
+  std::vector<double> weights;
+  weights.reserve(clusters.size());
+  for (const Index cluster : clusters) weights.push_back(partition.weight(cluster));
+  return weights;
+}
+
+// Shrinks a matrix by sweeps for as long as that pays. `owned` holds the matrix if it may be
+// overwritten; otherwise it is `given`. `names` says what the merges are to call its objects.
+void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
+                      std::vector<double> weights, std::vector<Index> names,
+                      const SweepSettings& settings, Attempt& attempt, Context& context) {
+  while (count_of(names) > settings.replay_up_to) {
+    const PairSource& matrix = owned ? *owned : *given;
+    const Index n = matrix.size();
+    const double spare = owned ? settings.memory - Triangle::bytes(n) : Triangle::bytes(n);
+    if (spare < Triangle::bytes(n) / 2) break;
+    Partition partition(settings.linkage, weights);
+    const Shortlists lists = sweep(matrix, std::min(n - 1, env("HK_K", 24)), {}, context);
+    const Merges merges = merge_on_lists(lists, matrix, partition, sequence(n), settings,
+                                         pair_count(n) / env("HK_B", 16) + n, context);
+    if (settings.margin > 0) {
+      Merges sorted = merges;
+      sort_by_height(sorted, context);
+      attempt.near_tie = has_close_heights(sorted, settings.margin);
+      if (attempt.near_tie) return;
+    }
+    const std::vector<Index> clusters = partition.clusters();
+    if (getenv("HK_V")) fprintf(stderr, "%d -> %d; ", n, count_of(clusters));
+    const Groups groups = partition.groups(clusters);
+    // Too little progress to pay for a smaller matrix: replay does without these merges.
+    if (contraction_bytes(groups) > std::min(spare, 0.85 * Triangle::bytes(n))) break;
+    append_merges(attempt.merges, merges, names);
+    if (clusters.size() == 1) return;
+    Triangle smaller = contract(matrix, groups, settings.linkage, context);
+    owned.emplace(std::move(smaller));
+    weights = weights_of(partition, clusters);
+    names = gather(names, clusters);
+  }
+  const Updater update{settings.linkage, context.wide_vectors()};
+  const Attempt rest = blaming(names, [&] {
+    return owned ? replay_in_place(*owned, std::move(weights), update, settings.margin, context)
+                 : replay(*given, std::move(weights), update, settings.margin, context);
+  });
+  append_merges(attempt.merges, rest.merges, names);
+  attempt.near_tie |= rest.near_tie;
+}
+
+}  // namespace
+
+void sweep_stored(const PairSource& source, std::vector<double> weights,
+                  const SweepSettings& settings, Attempt& attempt, Context& context) {
+  finish_on_matrix(&source, std::nullopt, std::move(weights), sequence(source.size()), settings,
+                   attempt, context);
+}
+
+void sweep_computed(const PairSource& source, Partition& partition, const SweepSettings& settings,
+                    Attempt& attempt, Context& context) {
+  // Up to this cost of a pair, a second pass is cheaper than a matrix of all objects.
+  constexpr double kCheapPair = 4;
+  const Index n = source.size();
+  for (;;) {
+    const std::vector<Index> clusters = partition.clusters_by_size();
+    const Index count = count_of(clusters);
+    if (count == 1) return;
+    const std::unique_ptr<const TileSource> pooled =
+        count < n ? pool(source, partition.groups(clusters), settings.linkage, context) : nullptr;
+    const TileSource& pairs = pooled ? *pooled : source;
+    const bool sweep_first =
+        !pooled && n > settings.replay_up_to && source.pair_cost() <= env("HK_C", kCheapPair);
+    if (Triangle::bytes(count) <= settings.memory && !sweep_first) {
+      std::optional<Triangle> matrix(std::in_place, count, context);
+      write_triangle(pairs, matrix->writable(), context);
+      return finish_on_matrix(nullptr, std::move(matrix), weights_of(partition, clusters), clusters,
+                              settings, attempt, context);
+    }
+    const Shortlists lists = sweep(pairs, std::min(count - 1, env("HK_K2", 16)), {}, context);
+    const Merges merges = merge_on_lists(lists, source, partition, clusters, settings,
+                                         pair_count(n) / 16 + n, context);
+    if (getenv("HK_V")) fprintf(stderr, "%d => %d; ", count, count - count_of(merges));
+    attempt.merges.insert(attempt.merges.end(), merges.begin(), merges.end());
+  }
+}
+
+}  // namespace hk

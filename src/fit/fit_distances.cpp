@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <cmath>
+
+#include "engine/prim.h"
+#include "engine/replay.h"
+#include "engine/sweep_single.h"
+#include "engine/sweeps.h"
+#include "fit/finish.h"
+#include "fit/fit.h"
+#include "fit/plan.h"
+#include "linkage/adjusted.h"
+
+namespace hk {
+namespace {
+
+// Outside this range a height may have overflowed, or lost digits to underflow.
+constexpr double kLeastSafe = 1e-280;
+constexpr double kLargestSafe = 1e280;
+
+bool lost_to_underflow(const Merges& merges, const PairSource& source) {
+  return std::any_of(merges.begin(), merges.end(), [&](const Merge& merge) {
+    return std::fabs(merge.height) < kLeastSafe && source.at(merge.a, merge.b) != 0;
+  });
+}
+
+void take_roots(Merges& merges) {
+  for (Merge& merge : merges) merge.height = std::sqrt(std::max(merge.height, 0.0));
+}
+
+// Many repeats among a few distances mean that a sweep would only find ties.
+bool looks_tied(const PairSource& source) {
+  const Index n = source.size();
+  const Index count = std::min(n - 1, 128);
+  std::vector<double> sample(count);
+  for (Index i = 0; i < count; ++i) {
+    const auto row = static_cast<Index>(Offset{n - 1} * i / count);
+    sample[i] = source.at(row, row + 1 + (n - row - 2) / 2);
+    if (std::isnan(sample[i])) return true;
+  }
+  std::sort(sample.begin(), sample.end());
+  return sample.end() - std::unique(sample.begin(), sample.end()) > 2;
+}
+
+Attempt attempt_with(Engine engine, const Triangle& distances, const Request& request,
+                     double margin, Context& context) {
+  if (engine == Engine::kPrim) return {prim(distances, context.wide_vectors())};
+  if (request.linkage == Linkage::kSingle) return {sweep_spanning_tree(distances, context)};
+  const Adjusted source(distances, request.on_squares(), ward_weights(request),
+                        context.wide_vectors());
+  Attempt attempt;
+  sweep_stored(source, request.weights, {request.linkage, margin, kInfinity, replay_limit(request)},
+               attempt, context);
+  return attempt;
+}
+
+// The tree from an engine other than replay, if it can be trusted; otherwise nothing.
+Merges try_shortcut(Engine engine, const Triangle& distances, const Request& request,
+                    Context& context) {
+  const Index n = distances.size();
+  // Each merge beneath a distance may have added a rounding error or two to it.
+  const double rounding = only_compares(request.linkage) ? DBL_MIN : 2.0 * n * DBL_EPSILON;
+  const double margin = request.stats_ties(n) ? rounding : 0;
+  if (margin > 0 && n > 200 && looks_tied(distances)) return {};
+  Attempt attempt;
+  try {
+    attempt = attempt_with(engine, distances, request, margin, context);
+  } catch (const OutOfRange&) {
+    return {};
+  } catch (const Failure& failure) {
+    // Replay names the first offending pair, and copes with more.
+    if (failure.rows.empty()) throw;
+    return {};
+  }
+  Merges& merges = attempt.merges;
+  // With negative distances, sums cancel and a relative margin means nothing.
+  const auto in_range = [](const Merge& x) { return x.height >= 0 && x.height < kLargestSafe; };
+  if (attempt.near_tie || count_of(merges) < n - 1 ||
+      !std::all_of(merges.begin(), merges.end(), in_range) ||
+      (!only_compares(request.linkage) && lost_to_underflow(merges, distances))) {
+    return {};
+  }
+  put_in_order(merges, request.linkage, n, context);
+  if (has_close_heights(merges, margin)) return {};
+  if (request.on_squares()) take_roots(merges);
+  return std::move(merges);
+}
+
+}  // namespace
+
+std::vector<double> ward_weights(const Request& request) {
+  const std::vector<double>& weights = request.weights;
+  const bool scales = is_ward(request.linkage) && !request.drop_in &&
+                      std::any_of(weights.begin(), weights.end(), [](double w) { return w != 1; });
+  return scales ? weights : std::vector<double>();
+}
+
+void put_in_order(Merges& merges, Linkage linkage, Index n, Context& context) {
+  if (!is_reducible(linkage)) return;
+  if (linkage != Linkage::kSingle) lift_above_children(merges, n);
+  sort_by_height(merges, context);
+}
+
+Merges replay_exactly(const PairSource& source, bool squared, const Request& request,
+                      Context& context) {
+  const bool wide = context.wide_vectors();
+  const bool square = request.on_squares() && !squared;
+  Merges merges;
+  try {
+    merges = replay(Adjusted(source, square, ward_weights(request), wide), request.weights,
+                    {request.linkage, wide}, 0, context)
+                 .merges;
+    if (square && lost_to_underflow(merges, source)) throw OutOfRange();
+    if (request.on_squares()) take_roots(merges);
+  } catch (const OutOfRange&) {
+    merges = replay(Adjusted(source, false, ward_weights(request), wide, square), request.weights,
+                    {request.linkage, wide, true, square}, 0, context)
+                 .merges;
+    if (squared) take_roots(merges);
+  }
+  // Rounding can put a merge a hair below the one before it, which cutree() refuses.
+  for (Index i = 1; is_reducible(request.linkage) && i < count_of(merges); ++i) {
+    merges[i].height = std::max(merges[i].height, merges[i - 1].height);
+  }
+  return merges;
+}
+
+Merges fit_distances(const Triangle& distances, const Request& request, Context& context) {
+  const Engine engine = plan(request, distances.size());
+  if (engine != Engine::kReplay) {
+    Merges merges = try_shortcut(engine, distances, request, context);
+    if (!merges.empty()) return merges;
+  }
+  return replay_exactly(distances, false, request, context);
+}
+
+}  // namespace hk
