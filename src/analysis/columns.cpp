@@ -1,0 +1,36 @@
+#include "analysis/columns.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "simd/loops.h"
+
+namespace hk {
+
+ColumnSummary summarise(Span<const double> column, bool wide) {
+  const double* x = column.data();
+  const Offset n = column.size();
+  return vectorised(wide, [&](auto target) HK_KERNEL {
+    using V = Vec<decltype(target)>;
+    // greater() gives its second argument for NaN, so missing values add nothing to these sums.
+    const auto sum = [&](auto value) HK_KERNEL {
+      return sum_values<V>(n, [=](auto at) HK_KERNEL { return greater(value(at), 0.0); });
+    };
+    const double low = least_value<V>(n, [=](auto at) HK_KERNEL { return at(x); });
+    const double high = -least_value<V>(n, [=](auto at) HK_KERNEL { return 0.0 - at(x); });
+    const double count =
+        sum([=](auto at) HK_KERNEL { return lesser(1.0, magnitude(at(x)) + 1.0); });
+    ColumnSummary summary{static_cast<Index>(count), low == -kInfinity || high == kInfinity, low,
+                          0};
+    if (summary.infinite || !(low < high)) return summary;
+    const double unit = 1 / std::max({-low, high, DBL_MIN});
+    const auto above = [=](auto at) HK_KERNEL { return at(x) * unit - low * unit; };
+    const double mean = sum(above) / count;
+    const double squares =
+        sum([=](auto at) HK_KERNEL { return (above(at) - mean) * (above(at) - mean); });
+    summary.sd = root(squares / (count - 1)) / unit;
+    return summary;
+  });
+}
+
+}  // namespace hk

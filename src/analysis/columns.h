@@ -1,0 +1,17 @@
+// What R needs to know of each column before it trusts a table.
+#pragma once
+
+#include "base/types.h"
+
+namespace hk {
+
+struct ColumnSummary {
+  Index count;  // of values that are not missing
+  bool infinite;
+  double low;
+  double sd;  // exactly 0 for a constant column, and safe from overflow
+};
+
+ColumnSummary summarise(Span<const double> column, bool wide);
+
+}  // namespace hk

@@ -1,0 +1,36 @@
+// One pass of some objects against the members of groups. Silhouettes, medoids and prediction are
+// all made of it.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "base/context.h"
+
+namespace hk {
+
+// Distances from any rows to any columns, row by row.
+struct Crossing {
+  std::function<void(Span<const Index> rows, Span<const Index> columns, double* out)> block;
+  double pair_cost;
+};
+
+// Columns, sorted by group. No group is empty.
+struct Members {
+  std::vector<Index> objects;
+  std::vector<double> mass;
+  std::vector<Index> start;  // of each group, and then the end
+
+  Index groups() const { return count_of(start) - 1; }
+};
+
+// In the order of `reductions` in R. Sums are weighted by mass.
+enum class Reduction { kLeast, kGreatest, kSum, kSumAndSquares };
+
+// Calls visit(i, totals, worker) for rows[i], with one total for each group; under kSumAndSquares
+// the sums of squares follow the sums. A total is NaN if any distance in it is missing.
+void pass_over_groups(const Crossing& crossing, Span<const Index> rows, const Members& members,
+                      Reduction reduction, Context& context,
+                      const std::function<void(Index, const double*, int)>& visit);
+
+}  // namespace hk

@@ -1,0 +1,122 @@
+#include "analysis/quality.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hk {
+namespace {
+
+std::vector<Index> group_of_members(const Members& members) {
+  std::vector<Index> group_of;
+  for (Index group = 0; group < members.groups(); ++group)
+    group_of.resize(members.start[group + 1], group);
+  return group_of;
+}
+
+// The mass of each group when member m is in group_of(m).
+template <class GroupOf>
+std::vector<double> masses(const Members& members, Index groups, GroupOf group_of) {
+  std::vector<double> mass(groups);
+  for (Index m = 0; m < count_of(members.mass); ++m) mass[group_of(m)] += members.mass[m];
+  return mass;
+}
+
+struct Standing {
+  double within;
+  double silhouette;
+};
+
+// From one object's sums of distances to each group.
+Standing standing(const double* sums, const std::vector<double>& mass, Index own, double own_mass) {
+  const double others = mass[own] - std::min(own_mass, 1.0);
+  if (others <= 0) return {0, 0};
+  const double within = sums[own] / others;
+  double nearest = kInfinity;
+  for (Index group = 0; group < count_of(mass); ++group) {
+    if (group != own) nearest = std::min(nearest, sums[group] / mass[group]);
+  }
+  return {within, within == nearest ? 0 : (nearest - within) / std::max(within, nearest)};
+}
+
+}  // namespace
+
+MemberFit fit_of_members(const Crossing& crossing, const Members& members, bool silhouettes,
+                         Context& context) {
+  const Index n = count_of(members.objects);
+  MemberFit fit{std::vector<double>(n), std::vector<double>(n, kNaN)};
+  if (silhouettes) {
+    const std::vector<Index> group_of = group_of_members(members);
+    const std::vector<double> mass =
+        masses(members, members.groups(), [&](Index m) { return group_of[m]; });
+    pass_over_groups(crossing, members.objects, members, Reduction::kSum, context,
+                     [&](Index m, const double* sums, int) {
+                       const Standing result = standing(sums, mass, group_of[m], members.mass[m]);
+                       fit.within[m] = result.within;
+                       fit.silhouette[m] = result.silhouette;
+                     });
+    return fit;
+  }
+  context.parallel_each(members.groups(), 1000, [&](Index group) {
+    const Index first = members.start[group];
+    const Index last = members.start[group + 1];
+    if (last - first == 1) return;
+    const Members own{{&members.objects[first], &members.objects[last - 1] + 1},
+                      {&members.mass[first], &members.mass[last - 1] + 1},
+                      {0, last - first}};
+    Context serial(&context);
+    const MemberFit part = fit_of_members(crossing, own, true, serial);
+    std::copy(part.within.begin(), part.within.end(), &fit.within[first]);
+  });
+  return fit;
+}
+
+CutScores score_cuts(const Crossing& crossing, const Members& members,
+                     const std::vector<std::vector<Index>>& cuts, Context& context) {
+  const Index n = count_of(members.objects);
+  const Index fine = members.groups();
+  const Offset count = count_of(cuts);
+  const std::vector<Index> group_of = group_of_members(members);
+  std::vector<std::vector<double>> mass;
+  mass.reserve(count);
+  for (const std::vector<Index>& cut : cuts) {
+    const Index groups = *std::max_element(cut.begin(), cut.end()) + 1;
+    mass.push_back(masses(members, groups, [&](Index m) { return cut[group_of[m]]; }));
+  }
+  // Each object's terms are kept and added up in order, a batch at a time.
+  const auto batch = static_cast<Index>(std::clamp<Offset>(8000000 / count, 1, n));
+  std::vector<double> terms(3 * count * batch);
+  std::vector<std::vector<double>> rooms(context.threads());
+  CutScores scores{std::vector<double>(count), std::vector<double>(count),
+                   std::vector<double>(count)};
+  const double total_mass = std::accumulate(members.mass.begin(), members.mass.end(), 0.0);
+  for (Index first = 0; first < n; first += batch) {
+    const Span<const Index> rows(&members.objects[first], std::min(batch, n - first));
+    const auto score_row = [&](Index i, const double* totals, int worker) {
+      const double own_mass = members.mass[first + i];
+      std::vector<double>& sums = rooms[worker];
+      for (Offset c = 0; c < count; ++c) {
+        const Index own = cuts[c][group_of[first + i]];
+        double squares = 0;
+        sums.assign(mass[c].size(), 0);
+        for (Index g = 0; g < fine; ++g) {
+          sums[cuts[c][g]] += totals[g];
+          squares += cuts[c][g] == own ? totals[fine + g] : 0;
+        }
+        double* term = &terms[3 * (i * count + c)];
+        term[0] = own_mass / total_mass * standing(sums.data(), mass[c], own, own_mass).silhouette;
+        term[1] = own_mass / mass[c][own] * sums[own] / 2;
+        term[2] = own_mass / mass[c][own] * squares / 2;
+      }
+      if (count * fine > 10000) context.checkpoint();
+    };
+    pass_over_groups(crossing, rows, members, Reduction::kSumAndSquares, context, score_row);
+    for (Offset t = 0; t < rows.size() * count; ++t) {
+      scores.silhouette[t % count] += terms[3 * t];
+      scores.scatter[t % count] += terms[3 * t + 1];
+      scores.squared_scatter[t % count] += terms[3 * t + 2];
+    }
+  }
+  return scores;
+}
+
+}  // namespace hk

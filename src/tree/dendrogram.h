@@ -1,0 +1,48 @@
+// Reading a finished tree, in R's conventions. Everything here is O(n) and nothing recurses.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "base/types.h"
+
+namespace hk {
+
+// A child is -i for leaf i, or s for the cluster made at step s, both counted from 1.
+struct Dendrogram {
+  Span<const int> left;
+  Span<const int> right;
+  Span<const double> height;
+
+  Index steps() const { return count_of(left); }
+  Index leaves() const { return steps() + 1; }
+  // Numbers leaves from 0, and then steps from leaves().
+  Index node(int child) const { return child < 0 ? -child - 1 : child + steps(); }
+};
+
+// The first step that uses a child twice, too early or out of range; kNone if the tree is sound.
+// Everything below needs a sound tree.
+Index first_bad_step(const Dendrogram& tree);
+
+// The leaves under each node lie side by side when the tree is drawn.
+struct Layout {
+  explicit Layout(const Dendrogram& tree);
+
+  std::vector<Index> first;  // by node: the place of its leftmost leaf
+  std::vector<Index> size;
+  Index last(Index node) const { return first[node] + size[node]; }
+};
+
+// The greatest height at or below each step. It differs from the height only where merges invert.
+std::vector<double> peak_heights(const Dendrogram& tree);
+
+struct Cut {
+  std::vector<Index> group;  // by node, numbered as cutree() does; kNone for a step above the cut
+  std::vector<Index> depth;  // by node, below the top of its group
+  Index groups = 0;
+};
+
+// Makes the steps for which `made` is true, which must include the children of each.
+Cut cut(const Dendrogram& tree, Span<const int> made);
+
+}  // namespace hk
