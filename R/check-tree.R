@@ -1,0 +1,61 @@
+# Trees can come from anywhere, and the core trusts what it is given.
+
+# Returns the tree with `merge` and `order` as integers and `height` as doubles.
+check_tree <- function(tree, arg = "tree") {
+  if (!inherits(tree, "hclust") || !is.list(tree)) {
+    remedy <- if (inherits(tree, "hc_groups")) "Pass its `$tree`." else "Convert it with `as.hclust()`."
+    abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
+  }
+  malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")
+  if (!is.null(tree[["recipe"]])) check_version(tree[["recipe"]]$version, arg)
+  tree$merge <- check_merge(tree[["merge"]], malformed)
+  n <- leaf_count(tree)
+  height <- tree[["height"]]
+  if (!is.numeric(height) || length(height) != n - 1L || anyNA(height)) {
+    malformed("`height` must be ", count_text(n - 1L), " numbers, none missing")
+  }
+  if (!is.double(height)) tree$height <- as.double(height)
+  order <- tree[["order"]]
+  if (!is_whole(order) || length(order) != n || any(tabulate(order, n) != 1L)) {
+    malformed("`order` must hold each of 1 to ", count_text(n), " once")
+  }
+  if (!is.integer(order)) tree$order <- as.integer(order)
+  if (!length(tree[["labels"]]) %in% c(0L, n)) malformed("there must be ", count_text(n), " `labels`")
+  if (has_data(tree) && !data_fits(tree[["data"]], tree[["recipe"]], n)) {
+    malformed("its `data` does not match its leaves")
+  }
+  tree
+}
+
+is_whole <- function(x) {
+  is.numeric(x) && !anyNA(x) && (is.integer(x) || all(x == round(x) & abs(x) <= .Machine$integer.max))
+}
+
+check_merge <- function(merge, malformed) {
+  if (!is.matrix(merge) || ncol(merge) != 2L || nrow(merge) < 1L || !is_whole(merge)) {
+    malformed("`merge` must be a matrix of whole numbers in two columns")
+  }
+  if (!is.integer(merge)) storage.mode(merge) <- "integer"
+  step <- core_first_bad_step(merge)
+  if (step > 0L) {
+    malformed("row ", step, " of `merge` uses a leaf or cluster that does not exist or is taken")
+  }
+  merge
+}
+
+data_fits <- function(data, recipe, n) {
+  is.double(data) && switch(recipe$kind,
+    dist = isTRUE(attr(data, "Size") == n) && length(data) == n * (n - 1) / 2,
+    rows = is.matrix(data) && nrow(data) == n,
+    series = is.matrix(data) && ncol(data) == length(recipe$status) && sum(recipe$status == "fitted") == n
+  )
+}
+
+check_groups <- function(groups, arg = "groups") {
+  if (!inherits(groups, "hc_groups")) {
+    abort("groups", "`", arg, "` must be the result of `hc_cut()`, not ", describe(groups), ".")
+  }
+  check_version(groups$version, arg)
+  groups$tree <- check_tree(groups$tree, paste0(arg, "$tree"))
+  groups
+}

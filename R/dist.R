@@ -1,0 +1,48 @@
+#' Distances between the rows of a table
+#'
+#' A faster replacement for [stats::dist()], with four more metrics. The six metrics of stats give
+#' the same bits as there on x86-64, and follow its rules for missing values.
+#'
+#' @section The added metrics:
+#' `"cosine"`, `"pearson"` and `"spearman"` are 1 minus the similarity of two rows, from 0 to 2.
+#' `"mantegna"` is `sqrt(2 * (1 - r))` for Pearson's `r`, which is a Euclidean distance.
+#'
+#' With missing values, each pair of rows uses the columns that both have, as
+#' `cor(use = "pairwise.complete.obs")` does. A correlation from fewer than three such columns is
+#' `NA`, since it could only be 1 or -1. A constant row (for `"cosine"`, a row of zeros) and an
+#' infinite value are errors.
+#'
+#' @param x A numeric matrix, data frame or vector. A column that is not numeric or logical is an
+#'   error; stats would read it as missing and inflate every distance.
+#' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`,
+#'   `"minkowski"`, `"cosine"`, `"pearson"`, `"spearman"` or `"mantegna"`. An abbreviation that
+#'   stats accepts keeps its meaning.
+#' @param diag,upper Whether printing shows the diagonal and the upper triangle.
+#' @param p The power of the Minkowski distance.
+#' @return An object of class `dist`, which takes `4 * n^2` bytes for `n` rows.
+#' @export
+#' @examples
+#' dist(USArrests[1:4, ])
+#'
+#' # Stocks are columns here, so transpose.
+#' dist(t(sp500_px[, c("XOM", "CVX", "JPM", "WFC")]), "pearson")
+dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+  metric <- if (is.character(method) && length(method) == 1L) match(method, metric_names) else NA
+  if (is.na(metric)) metric <- match(match_metric(method, "method"), metric_names)
+  method <- metric_names[metric]
+  if (!is.double(x) || !is.matrix(x) || is.object(x)) x <- as_numeric_matrix(x, "x")
+  labels <- dimnames(x)[[1L]]
+  attributes <- list(Size = dim(x)[1L], Labels = labels, Diag = diag, Upper = upper, method = method)
+  if (metric == 6L) attributes$p <- p
+  if (metric > 6L) check_finite(x, labels, "x")
+  if (metric == 5L) warn_infinite_binary(x, labels)
+  attributes <- c(attributes, list(call = match.call(), class = "dist"))
+  core_dist(x, metric, if (metric == 6L) check_power(p, method) else 2, attributes, labels)
+}
+
+warn_infinite_binary <- function(x, labels) {
+  rows <- infinite_rows(x)
+  if (length(rows)) {
+    warn("infinite", "Treating non-finite values as NA in ", name_items(rows, labels), " of `x`.")
+  }
+}

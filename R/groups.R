@@ -1,0 +1,248 @@
+#' Describe groups
+#'
+#' `summary()` and `tidy()` give one row for each group. `as.data.frame()` gives one row for each
+#' object, and `augment()` adds the groups to a table. `tidy()` and `augment()` are the generics of
+#' the generics and broom packages.
+#'
+#' Spread, medoid and silhouette need all pairs of objects. Above 10,000 objects, or fewer if they
+#' have many columns, they come from an evenly spaced sample of each group, and the printed summary
+#' says so. With thousands of groups the silhouette is then left out. All three are `NA` for a tree
+#' without data, unless `data` is given.
+#'
+#' @param object,x An `hc_groups` object.
+#' @param data For `summary()` and `tidy()`: the rows or the `dist` behind a tree that does not
+#'   carry them. For `augment()`: a table with a row for each object; by default the tree's data.
+#' @param newdata New rows, which get their groups from [predict.hc_groups()].
+#' @param row.names,optional Not used.
+#' @param ... Passed by `augment()` to `predict()`; otherwise not used.
+#' @return `summary()` and `tidy()` return a data frame with the columns `group`, `size`, `medoid`
+#'   (the member with the least mean distance to the others), `spread` (the mean distance between
+#'   two members) and `silhouette` (the mean over the members).
+#'
+#'   `as.data.frame()` returns the columns `id` and `group`, and for series also `status`.
+#'   `augment()` returns the table with a factor `.cluster`.
+#' @export
+#' @examples
+#' groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
+#' summary(groups)
+#' head(generics::augment(groups, USArrests))
+summary.hc_groups <- function(object, data = NULL, ...) {
+  groups <- check_groups(object, "object")
+  numbers <- group_numbers(groups)
+  blank <- rep(NA_real_, length(numbers))
+  result <- data.frame(
+    group = numbers, size = groups$size[numbers], medoid = as.character(blank), spread = blank,
+    silhouette = blank
+  )
+  note <- "The tree carries no data, so only sizes are known. Pass `data` for the rest."
+  if (length(numbers) && (has_data(groups$tree) || !is.null(data))) {
+    fit <- measure_groups(leaf_groups(groups), space_of(groups$tree, data))
+    result$medoid <- leaf_names(groups$tree, fit$medoid)
+    result[c("spread", "silhouette")] <- fit[c("spread", "silhouette")]
+    note <- fit$note
+  }
+  structure(result, class = c("hc_groups_summary", "data.frame"), note = note)
+}
+
+#' @export
+print.hc_groups_summary <- function(x, digits = 3, ...) {
+  print(as.data.frame(x), digits = digits, row.names = FALSE, ...)
+  writeLines(strwrap(attr(x, "note")))
+  invisible(x)
+}
+
+leaf_names <- function(tree, leaves) {
+  as.character(if (is.null(tree$labels)) leaves else tree$labels[leaves])
+}
+
+# The leaves that have a group, sorted by it, in the form that the core takes.
+members_by <- function(group, space, leaves = which(!is.na(group))) {
+  leaves <- leaves[order(group[leaves], method = "radix")]
+  sizes <- tabulate(group[leaves])
+  mass <- if (is.null(space$weights)) rep(1, length(leaves)) else space$weights[leaves]
+  list(leaves = leaves, objects = space$objects[leaves], mass = mass, sizes = sizes[sizes > 0L])
+}
+
+# About `most` members, evenly spaced, with a few from even the smallest group. Each then stands for
+# those that were left out.
+thin_members <- function(members, most) {
+  sizes <- members$sizes
+  if (sum(sizes) <= most) {
+    return(members)
+  }
+  least <- max(10, min(100, most %/% length(sizes)))
+  taken <- as.integer(pmin(sizes, pmax(least, round(sizes * (most / sum(sizes))))))
+  step <- rep(sizes / taken, taken)
+  places <- rep(cumsum(sizes) - sizes, taken) + ceiling((sequence(taken) - 0.5) * step)
+  list(
+    leaves = members$leaves[places], objects = members$objects[places],
+    mass = members$mass[places] * step, sizes = taken, unit = step
+  )
+}
+
+# The core prepares every row that it is given, so give it only those that are needed.
+narrow_space <- function(space, members) {
+  if (is.null(space$size) && !space$by_column && length(members$objects) < nrow(space$x) / 2) {
+    space$x <- space$x[members$objects, , drop = FALSE]
+    space$labels <- if (is.null(space$labels)) members$objects else space$labels[members$objects]
+    members$objects <- seq_along(members$objects)
+  }
+  list(space = space, members = members)
+}
+
+sum_by_group <- function(values, sizes) c(rowsum(values, rep(seq_along(sizes), sizes), reorder = FALSE))
+
+# The medoid (a leaf), spread and silhouette of each group that has a leaf.
+measure_groups <- function(group, space, most = 10000, silhouettes = TRUE) {
+  width <- if (is.null(space$size)) dim(space$x)[2L - space$by_column] else 1
+  most <- min(most, max(2000, sqrt(2e10 / width)))
+  all <- members_by(group, space)
+  members <- thin_members(all, most)
+  sampled <- length(members$leaves) < length(all$leaves)
+  silhouettes <- silhouettes && length(members$sizes) > 1L && length(members$leaves) <= 3 * most
+  # Within a group the sample is even, so its members need no extra mass.
+  if (sampled) members$mass <- members$mass / members$unit
+  narrow <- narrow_space(space, members)
+  fit <- core_member_fit(narrow$space, narrow$members, silhouettes)
+  mean_by_group <- function(values) {
+    sum_by_group(values * members$mass, members$sizes) / sum_by_group(members$mass, members$sizes)
+  }
+  by_closeness <- order(rep(seq_along(members$sizes), members$sizes), fit$within, method = "radix")
+  list(
+    medoid = members$leaves[by_closeness[cumsum(members$sizes) - members$sizes + 1L]],
+    spread = mean_by_group(fit$within),
+    silhouette = if (silhouettes) mean_by_group(fit$silhouette) else NA_real_,
+    note = if (sampled) {
+      paste("Measured on a sample of", count_text(length(members$leaves)), "of", count_text(length(all$leaves)), "objects.")
+    }
+  )
+}
+
+#' @export
+print.hc_groups <- function(x, ...) {
+  recipe <- recipe_of(x$tree)
+  numbers <- group_numbers(x)
+  cat(
+    count_text(x$k), if (x$k == 1L) " group" else " groups", " of ", count_text(sum(x$size)),
+    if (recipe$kind == "series") " series" else " objects", ", by ", recipe$linkage, " linkage",
+    if (!is.null(recipe$distance)) c(" on ", recipe$distance, " distance"), "\n",
+    sep = ""
+  )
+  if (anyNA(x$cluster)) cat("Without a group:", count_text(sum(is.na(x$cluster))), "\n")
+  cat("Cut ", cut_text(x), "\n", sep = "")
+  shown <- utils::head(numbers, 40L)
+  if (length(shown)) {
+    cat(if (length(shown) < x$k) "Sizes of the first 40:\n" else "Sizes:\n")
+    print(stats::setNames(x$size[shown], shown))
+  }
+  invisible(x)
+}
+
+cut_text <- function(groups) {
+  range <- groups$h_range
+  text <- vapply(range, format, "", digits = 4)
+  if (anyNA(range)) {
+    "inside an inversion"
+  } else if (range[1L] == range[2L]) {
+    paste("inside a tie at height", text[1L])
+  } else {
+    paste("between heights", text[1L], "and", text[2L])
+  }
+}
+
+#' @rdname summary.hc_groups
+#' @export
+as.data.frame.hc_groups <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+  id <- if (is.null(names(x$cluster))) seq_along(x$cluster) else names(x$cluster)
+  result <- data.frame(id = id, group = unname(x$cluster))
+  if (is_series(x$tree)) result$status <- status_of(x$tree$recipe$status, x$cluster)
+  result
+}
+
+#' @rdname summary.hc_groups
+#' @exportS3Method generics::tidy
+tidy.hc_groups <- function(x, data = NULL, ...) { # nolint: object_name_linter.
+  structure(summary(x, data), class = "data.frame", note = NULL)
+}
+
+#' @rdname summary.hc_groups
+#' @exportS3Method generics::augment
+augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+  groups <- check_groups(x, "x")
+  rows <- has_data(groups$tree) && groups$tree$recipe$kind == "rows"
+  if (!is.null(newdata)) {
+    cluster <- stats::predict(groups, newdata, ...)
+    data <- if (is_series(groups$tree)) data.frame(id = names(cluster)) else newdata
+  } else if (is.null(data)) {
+    cluster <- groups$cluster
+    data <- if (rows) groups$tree[["data"]] else as.data.frame(groups)["id"]
+  } else {
+    cluster <- groups_of_rows(groups, data)
+  }
+  if (!is.data.frame(data)) data <- as.data.frame(data)
+  data$.cluster <- factor(unname(cluster), group_numbers(groups))
+  data
+}
+
+# The group of each row of a table: by label where it has the labels, and otherwise by position.
+groups_of_rows <- function(groups, data) {
+  own <- names(groups$cluster)
+  named <- !is.data.frame(data) || .row_names_info(data) > 0L
+  candidates <- c(if (named) list(rownames(data)), if (is.data.frame(data)) as.list(data))
+  label_column <- groups$tree[["recipe"]]$label_column
+  usable <- vapply(candidates, function(x) is.character(x) || is.factor(x), NA)
+  usable[names(candidates) %in% label_column] <- TRUE
+  for (labels in if (!is.null(own) && !anyDuplicated(own)) candidates[usable]) {
+    places <- match(as.character(labels), own)
+    if (mean(!is.na(places)) > 0.5 || sum(!is.na(places)) >= length(own)) {
+      return(groups$cluster[places])
+    }
+  }
+  rows <- setdiff(seq_len(NROW(data)), if (NROW(data) > length(groups$cluster)) groups$tree[["recipe"]]$empty)
+  if (length(rows) != length(groups$cluster)) {
+    abort("labels", "`data` must have the tree's labels, or one row for each of its objects.")
+  }
+  groups$cluster[match(seq_len(NROW(data)), rows)]
+}
+
+#' The nearest members of an object's group
+#'
+#' @param groups An `hc_groups` object.
+#' @param id The label of an object, or its position.
+#' @param n The most peers to return.
+#' @param data The rows or the `dist` behind a tree that does not carry them.
+#' @return A data frame with the columns `id`, `group` and `distance`, nearest first. Distances are
+#'   those of [dist()]. There are no rows if the object is alone or has no group.
+#' @export
+#' @examples
+#' groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
+#' hc_peers(groups, "Texas", n = 3)
+hc_peers <- function(groups, id, n = 10, data = NULL) {
+  groups <- check_groups(groups)
+  n <- check_count(if (identical(n, Inf)) length(groups$cluster) else n, "n")
+  cluster <- groups$cluster
+  own <- find_object(id, names(cluster), length(cluster))
+  peers <- setdiff(which(cluster == cluster[own], useNames = FALSE), own)
+  space <- space_of(groups$tree, data)
+  objects <- if (space$by_column) match(names(cluster), space$labels) else space$objects
+  distance <- if (length(peers)) core_distances_from(space, objects[own], objects[peers]) else numeric()
+  nearest <- utils::head(order(distance), n)
+  peers <- peers[nearest]
+  data.frame(
+    id = if (is.null(names(cluster))) peers else names(cluster)[peers],
+    group = unname(cluster[peers]), distance = distance[nearest]
+  )
+}
+
+find_object <- function(id, labels, count) {
+  if (is.factor(id)) id <- as.character(id)
+  if (!is_string(id)) {
+    return(check_count(id, "id", most = count))
+  }
+  found <- which(labels == id)
+  if (!length(found)) found <- which(tolower(labels) == tolower(id))
+  if (length(found) != 1L) {
+    abort("labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found), ".")
+  }
+  found
+}

@@ -1,0 +1,34 @@
+#' hclustkit: fast and exact hierarchical clustering
+#'
+#' Trees are plain `hclust` objects, so [plot()], [stats::cutree()] and every package that reads
+#' them work unchanged. The same input and arguments give the same bits, whatever the number of
+#' threads or the processor's vector width.
+#'
+#' @section Options:
+#' * `hclustkit.threads`: the number of threads. The default is the cores that this process may
+#'   use, within `OMP_THREAD_LIMIT`, and one in a forked child such as [parallel::mclapply()]
+#'   makes.
+#' * `hclustkit.memory`: the bytes of working memory that [hc_tree()] plans for. The default is
+#'   `2e9` on every machine, so that results do not depend on the machine.
+#' * `hclustkit.progress`: whether work that takes over two seconds shows a progress bar. The
+#'   default is [interactive()].
+#'
+#' @section Conditions:
+#' Errors inherit from `hclustkit_error`, warnings from `hclustkit_warning` and messages from
+#' `hclustkit_message`. Each also has a class for its cause, such as
+#' `hclustkit_error_missing_distance` or `hclustkit_error_memory`.
+#'
+#' @section Limits:
+#' A tree has at most 2^31 - 1 leaves. A job that needs more memory than the machine has free is
+#' refused before it starts, with the amount that it needs. Any call can be interrupted.
+#'
+#' @keywords internal
+#' @useDynLib hclustkit, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+"_PACKAGE"
+
+.onLoad <- function(libname, pkgname) {
+  limit <- strtoi(Sys.getenv("OMP_THREAD_LIMIT"), 10L)
+  cores <- if (parallelly::isForkedChild()) 1L else parallelly::availableCores()
+  core_set_default_threads(max(1L, min(cores, limit, na.rm = TRUE)))
+}

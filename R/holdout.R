@@ -1,0 +1,33 @@
+# Refits on the first three quarters of a window, and scores each k on the rest.
+holdout_scores <- function(window, recipe, k) {
+  early <- seq_len(floor(0.75 * nrow(window)))
+  if (length(early) < 3L || nrow(window) - length(early) < 5L) {
+    return(NA_real_)
+  }
+  recipe$days <- recipe$days[early]
+  # All were fitted on the whole window, so none is dropped for a gap that falls in this part.
+  varies <- core_column_summary(window[early, , drop = FALSE])$sd > 0
+  prepared <- prepare_window(window[early, , drop = FALSE], recipe, stats::setNames(ifelse(varies, "fitted", "constant"), colnames(window)))
+  if (sum(prepared$status == "fitted") < 3L) {
+    return(NA_real_)
+  }
+  tree <- fit_prepared(prepared, recipe, NULL)
+  late <- window[-early, tree$labels, drop = FALSE]
+  late <- residuals_of(late, as.matrix(core_market(late, in_name_order(seq_along(tree$labels), tree$labels))))
+  late <- t(late)
+  seen <- !is.na(late)
+  late[!seen] <- 0
+  vapply(k, function(k) if (k > nrow(late)) NA_real_ else peer_correlation(late, seen, leaf_groups_at(tree, k)), 0)
+}
+
+# Each row's correlation with the mean of the other rows in its group, averaged over the rows.
+peer_correlation <- function(x, seen, group) {
+  of_others <- function(values) rowsum(values, group)[group, , drop = FALSE] - values
+  peers <- of_others(seen + 0)
+  both <- seen & peers > 0
+  centre <- function(values) (values - rowSums(values * both) / rowSums(both)) * both
+  own <- centre(x)
+  others <- centre(of_others(x) / pmax(peers, 1))
+  r <- rowSums(own * others) / sqrt(rowSums(own^2) * rowSums(others^2))
+  mean(ifelse(is.finite(r) & rowSums(both) > 2, r, 0)[rowSums(seen) > 2])
+}

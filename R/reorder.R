@@ -1,0 +1,22 @@
+#' Put the leaves in their best order
+#'
+#' Flips branches so that the sum of the distances between neighbouring leaves is the least that
+#' the tree allows (Bar-Joseph, Gifford and Jaakkola 2001). No cut changes.
+#'
+#' For `n` leaves this needs `10 * n^2` bytes and up to cubic time: a fraction of a second for 2,000
+#' leaves, and minutes for 20,000.
+#'
+#' @inheritParams hc_peers
+#' @inheritParams hc_cut
+#' @return The tree, with `merge` and `order` rewritten.
+#' @export
+#' @examples
+#' tree <- hc_reorder(hc_tree(USArrests, scale = "sd"))
+#' plot(tree, cex = 0.6)
+hc_reorder <- function(tree, data = NULL) {
+  tree <- check_tree(tree)
+  swaps <- core_optimal_swaps(tree$merge, space_of(tree, data))
+  tree$merge[swaps, ] <- tree$merge[swaps, 2:1]
+  tree$order <- core_leaf_order(tree$merge)
+  tree
+}

@@ -1,0 +1,46 @@
+# What the C++ core asks of R while it runs.
+
+progress <- new.env()
+
+progress_wanted <- function() isTRUE(getOption("hclustkit.progress", interactive()))
+
+# One bar for each stage of the work, so that its estimate of the time left is its own.
+show_progress <- function(stage, fraction) {
+  if (!progress_wanted()) {
+    return(invisible())
+  }
+  if (!identical(progress$stage, stage) || fraction < progress$fraction) {
+    close_progress()
+    progress$stage <- stage
+    progress$start <- fraction
+    progress$id <- cli::cli_progress_bar(
+      stage,
+      total = 1000, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE, .envir = progress
+    )
+  }
+  first <- is.null(progress$fraction)
+  progress$fraction <- fraction
+  done <- (fraction - progress$start) / max(1 - progress$start, 1e-9)
+  cli::cli_progress_update(id = progress$id, set = 1000 * done, force = first, .envir = progress)
+}
+
+close_progress <- function() {
+  if (!is.null(progress$id)) cli::cli_progress_done(progress$id)
+  progress$id <- progress$stage <- progress$fraction <- NULL
+}
+
+# Memory that R has yet to collect is not counted as free, so collect it before refusing.
+can_spare <- function(bytes) {
+  fits <- function() bytes <= ps::ps_system_memory()$avail + ps::ps_system_swap()$free
+  if (!ps::ps_is_supported() || fits()) {
+    return(TRUE)
+  }
+  gc()
+  fits()
+}
+
+check_room <- function(bytes, what) {
+  if (bytes > 256e6 && !can_spare(bytes)) {
+    abort("memory", what, " needs ", bytes_text(bytes), " of memory, which is more than is free.")
+  }
+}

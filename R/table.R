@@ -1,0 +1,115 @@
+# Reads the rows of a table for hc_tree() and predict(): which column names them, which are
+# features, and which are only debris from a spreadsheet.
+
+# Returns the features as a matrix with the labels as row names, the name of the label column, and
+# the positions of any empty rows that were dropped.
+read_rows <- function(x, arg) {
+  if (inherits(x, "zoo")) {
+    abort(
+      "series", "`", arg, "` is a time series, and `hc_tree()` clusters rows. Use `hc_series()` to ",
+      "cluster its columns, or `as.matrix(", arg, ")` to cluster its dates."
+    )
+  }
+  if (!is.data.frame(x)) {
+    return(list(x = unclass(as_numeric_matrix(x, arg))))
+  }
+  x <- as.data.frame(x)
+  # A row that has a name is not empty: its values are missing.
+  empty <- if (!is.character(.row_names_info(x, 0L))) empty_rows(x)
+  # Closing up the rows must not lose track of which row each leaf is.
+  if (length(empty)) x <- drop_rows(x, empty, keep_numbers = min(empty) <= nrow(x) - length(empty))
+  if (length(empty)) inform("empty", "Dropped empty ", name_items(empty, NULL), " of `", arg, "`.")
+  x[vapply(x, is_empty_column, NA)] <- NULL
+  ids <- id_columns(x, arg)
+  label <- label_column(x, ids, arg)
+  labels <- if (length(label)) as.character(x[[label]])
+  label_name <- if (length(label)) names(x)[label]
+  x[union(label, ids)] <- NULL
+  x <- as_numeric_matrix(x, arg)
+  if (length(label)) rownames(x) <- labels
+  list(x = x, label_column = label_name, empty = empty)
+}
+
+is_missing_cell <- function(column) {
+  if (is.character(column) || is.factor(column)) is_blank(column) else is.na(column)
+}
+
+is_empty_column <- function(column) {
+  length(column) > 0L && is_missing_cell(column[1L]) && all(is_missing_cell(column))
+}
+
+empty_rows <- function(x) {
+  if (!length(x)) {
+    return(integer())
+  }
+  rows <- which(is_missing_cell(x[[1L]])[seq_len(nrow(x))])
+  for (column in if (length(rows)) x) rows <- rows[is_missing_cell(column[rows])]
+  rows
+}
+
+drop_rows <- function(x, rows, keep_numbers = FALSE) {
+  automatic <- .row_names_info(x) < 0L
+  x <- x[-rows, , drop = FALSE]
+  if (automatic && !keep_numbers) rownames(x) <- NULL
+  x
+}
+
+is_numbering <- function(column) {
+  is.numeric(column) && !anyNA(column) && all(column == round(column)) && !anyDuplicated(column)
+}
+
+# Columns of numbers that identify rows. As features they would decide the tree.
+id_columns <- function(x, arg) {
+  names <- names(x)
+  named <- grepl("^(id|index|row|rowid|row[._ ]?(names?|number)|[.]{3}1|unnamed.*0|.*[._ ]id)$", names, TRUE) |
+    grepl("[a-z]I[Dd]$", names) | !nzchar(names)
+  ids <- Filter(function(j) is_numbering(x[[j]]), which(named))
+  if (length(x) > 1L && looks_like_row_numbers(x[[1L]], names[1L])) {
+    abort(
+      "row_numbers", "Column ", quoted(names[1L]), " of `", arg, "` looks like saved row numbers. ",
+      "Drop it, or read the file with `row.names = 1`. If it is a feature, rename it."
+    )
+  }
+  if (length(ids) == length(x)) {
+    return(integer())
+  }
+  if (length(ids)) {
+    inform("id", "Using ", name_items(ids, names, "column"), " to identify rows, not as a feature.")
+  }
+  ids
+}
+
+# read.csv() calls an unnamed first column X, and fread() V1, but either may be a real name.
+looks_like_row_numbers <- function(column, name) {
+  name %in% c("X", "V1") && length(column) > 2L && is_numbering(column) && min(column) >= 0 &&
+    (diff(range(column)) == length(column) - 1L || (name == "X" && !is.unsorted(column)))
+}
+
+# The position of the one column that names the rows, if there is one.
+label_column <- function(x, ids, arg) {
+  text <- which(!vapply(x, function(column) holds_numbers(column) || is_duration(column), NA))
+  subject <- function(j) paste0(name_items(j, names(x), "Column"), " of `", arg, "`")
+  for (j in text) {
+    values <- as.character(utils::head(x[[j]], 1000L))
+    values <- values[!is_blank(values)]
+    if (!grepl("id$|code|name|zip", names(x)[j], TRUE) && mean(looks_numeric(values)) > 0.5) {
+      check_text_numbers(x[[j]], subject(j))
+      abort(
+        "text", subject(j), " holds numbers as text. Convert it with `as.numeric()`, or make it ",
+        "the row names if it holds labels."
+      )
+    }
+  }
+  if (length(text) > 1L) {
+    abort(
+      "text", subject(text), " are not numeric. Keep at most one, as the labels, and drop the rest."
+    )
+  }
+  if (length(text) && anyDuplicated(x[[text]])) {
+    abort(
+      "text", subject(text), " is not numeric, and cannot be the labels because ",
+      quoted(x[[text]][anyDuplicated(x[[text]])]), " is repeated. Drop it or make it unique."
+    )
+  }
+  utils::head(c(text, ids), 1L)
+}

@@ -1,0 +1,142 @@
+#' Cluster the rows of a table
+#'
+#' Builds an exact tree straight from data, without holding all its distances. A million rows of a
+#' few columns take about a second. The method is chosen from the input alone.
+#'
+#' @section What is exact:
+#' Without ties, the tree is that of `stats::hclust(stats::dist(x))`. With ties that also holds up
+#' to 2,000 rows. Above that, every merge is still a closest pair at its step, but among equally
+#' close pairs another may be taken first. See `vignette("large-data")` for time and memory.
+#'
+#' @section Geometry:
+#' Ward, centroid and median linkage need Euclidean space. Under cosine and the correlation
+#' distances they work on the rows as unit vectors (centred, ranked), so that two single rows are
+#' `sqrt(2 * (1 - similarity))` apart. With any other metric they are an error, as they are for a
+#' `dist` that fails a numerical test on up to 64 of its objects.
+#'
+#' Centroid and median heights are distances in the units of the data, which is
+#' `sqrt(hclust(dist(x)^2, linkage)$height)`. A merge can be lower than one before it.
+#'
+#' @section Data frames:
+#' One column of unique text, factor levels or dates gives the labels. So does a column of unique
+#' whole numbers with a name such as `id` or `customer_id`, with a message. Rows and columns that
+#' are wholly empty are dropped. Any other column that is not numeric is an error, and so is a first
+#' column that looks like saved row numbers. To have every column used as it is, pass a matrix.
+#'
+#' @param x A numeric vector, matrix or data frame whose *rows* are clustered, or a `dist`. A
+#'   symmetric matrix with a diagonal of zeros or ones is refused as a likely mistake; wrap it in
+#'   [I()] to cluster its rows.
+#' @param linkage `"ward.D2"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`, `"ward.D"`,
+#'   `"centroid"` or `"median"`. See `vignette("hclustkit")`.
+#' @param distance A metric of [dist()]. Missing values follow its rules, but are an error under
+#'   Ward, centroid and median linkage. Infinite values are always an error.
+#' @param scale How each column is centred and scaled: `"none"`, `"sd"` (as [scale()]), `"mad"`
+#'   (median and [stats::mad()]) or `"range"` (to between 0 and 1). If it is not given and one
+#'   column holds over 90% of the variance, there is a warning.
+#' @param weights Positive weights of the rows. Whole numbers give the tree of the rows repeated
+#'   that often, less the merges at height 0.
+#' @param p The power of the Minkowski distance.
+#' @param keep_data Whether the tree keeps `x`, which [predict()][predict.hc_groups],
+#'   [hc_choose_k()] and others need.
+#' @param workers `TRUE`, or the name of a compute profile, to run the work on daemons that you have
+#'   started with `mirai::daemons()`. The result has the same bits as without them. See
+#'   `vignette("large-data")`.
+#' @return A plain `hclust` object, with two more elements: `recipe`, which [hc_spec()] shows, and
+#'   `data`.
+#' @seealso [hc_cut()] to make groups, and [hc_series()] to cluster columns over time.
+#' @export
+#' @examples
+#' tree <- hc_tree(USArrests, scale = "sd")
+#' plot(tree, cex = 0.6)
+#'
+#' many <- matrix(rnorm(2e5), ncol = 2)
+#' hc_cut(hc_tree(many), k = 5)
+hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "none", weights = NULL,
+                    p = 2, keep_data = TRUE, workers = NULL) {
+  check_flag(keep_data, "keep_data")
+  scale_given <- !missing(scale)
+  scale <- match_choice(scale, scale_names, "scale")
+  if (inherits(x, "dist")) {
+    if (scale != "none" || (!missing(distance) && !identical(distance, attr(x, "method")))) {
+      abort("argument", "`distance` and `scale` do not apply to a `dist`. Pass the data instead.")
+    }
+    n <- check_dist(x, "x")
+    if (!is.double(x)) storage.mode(x) <- "double"
+    labels <- attr(x, "Labels")
+    recipe <- list(kind = "dist", linkage = match_linkage(linkage), distance = attr(x, "method"))
+  } else {
+    table <- read_rows(x, "x")
+    if (!inherits(x, "AsIs")) check_not_square(table$x)
+    x <- table$x
+    n <- nrow(x)
+    labels <- rownames(x)
+    recipe <- c(list(kind = "rows"), check_method(linkage, distance, p), list(
+      scale = scale, columns = colnames(x), width = ncol(x), label_column = table$label_column,
+      empty = table$empty
+    ))
+    check_rows(x, recipe, scale_given)
+    if (length(table$empty) && length(weights) > n) weights <- weights[-table$empty]
+  }
+  if (!is.null(weights)) recipe$weights <- check_weights(weights, n, labels, "weights")
+  fit <- fit_objects(x, recipe, labels)
+  recipe$scaling <- fit$scaling
+  tree <- new_hclust(fit$fields, labels, recipe$linkage, match.call(), recipe$distance)
+  with_recipe(tree, recipe, if (keep_data) x)
+}
+
+# Scales and clusters rows or a `dist` that have been checked. A resample is not refused for what
+# only chance has done to it.
+fit_objects <- function(x, recipe, labels, resampled = FALSE) {
+  linkage <- match(recipe$linkage, linkage_names)
+  if (recipe$kind == "dist") {
+    if (recipe$linkage %in% geometric_linkages) x <- straight_distances(x, recipe$linkage, !resampled)
+    return(list(fields = core_fit_distances(x, attr(x, "Size"), linkage, recipe$weights, FALSE, labels)))
+  }
+  scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
+  fields <- core_fit_rows(
+    apply_scaling(x, scaling), match(recipe$distance, metric_names), recipe$p, linkage,
+    recipe$weights, memory_budget(), labels
+  )
+  list(fields = fields, scaling = scaling)
+}
+
+memory_budget <- function() {
+  bytes <- getOption("hclustkit.memory", 2e9)
+  if (!is_number(bytes) || bytes <= 0) {
+    abort("argument", "The option `hclustkit.memory` must be one positive number of bytes.")
+  }
+  bytes
+}
+
+check_not_square <- function(x) {
+  if (nrow(x) != ncol(x) || nrow(x) < 2L || !isTRUE(abs(x[1L] - round(x[1L])) < 1e-8)) {
+    return(invisible())
+  }
+  diagonal <- diag(x, names = FALSE)
+  flat <- function(value) isTRUE(all(abs(diagonal - value) < 1e-8))
+  if ((flat(0) || flat(1)) && isSymmetric(unname(x), tol = 1e-8)) {
+    abort(
+      "square", "`x` looks like a matrix of ", if (flat(0)) "distances" else "similarities",
+      ". Pass `as.dist(", if (flat(0)) "x" else "1 - x", ")`, or `I(x)` to cluster its rows."
+    )
+  }
+}
+
+check_rows <- function(x, recipe, scale_given) {
+  if (nrow(x) < 2L) abort_too_few("x", nrow(x))
+  if (ncol(x) < 1L) abort("input", "`x` has no numeric column to cluster by.")
+  columns <- core_column_summary(x)
+  if (any(columns$infinite)) check_finite(x, rownames(x), "x")
+  if (any(columns$count < nrow(x))) check_complete(x, recipe$linkage, "x")
+  if (!scale_given) warn_if_dominated(columns$sd, colnames(x))
+}
+
+check_complete <- function(x, linkage, arg) {
+  if (linkage %in% geometric_linkages && anyNA(x)) {
+    abort(
+      "missing", "`", arg, "` has missing values in ",
+      name_items(which(rowSums(is.na(x)) > 0), rownames(x)), ", which linkage ", quoted(linkage),
+      " cannot take. Drop or impute them, or use \"average\" or \"complete\" linkage."
+    )
+  }
+}

@@ -1,0 +1,61 @@
+// Bindings for distances and fitting. Arguments have been checked in R.
+#include "r_fit.h"
+
+#include "fit/fit.h"
+#include "metric/points.h"
+#include "metric/triangle.h"
+
+namespace hk {
+
+Request request_of(int linkage, SEXP weights, Index n) {
+  Request request{static_cast<Linkage>(linkage - 1), std::vector<double>(n, 1)};
+  if (weights != R_NilValue) std::copy_n(REAL_RO(weights), n, request.weights.begin());
+  SEXP engine = option("hclustkit.test_engine");
+  if (engine != R_NilValue) request.engine = static_cast<Engine>(Rf_asInteger(engine));
+  return request;
+}
+
+SEXP tree_fields(const Merges& merges) {
+  const Index steps = count_of(merges);
+  const Rcpp::Shield<SEXP> fields(Rf_allocVector(VECSXP, 3));
+  int* merge = INTEGER(SET_VECTOR_ELT(fields, 0, Rf_allocMatrix(INTSXP, steps, 2)));
+  double* height = REAL(SET_VECTOR_ELT(fields, 1, Rf_allocVector(REALSXP, steps)));
+  SEXP order = SET_VECTOR_ELT(fields, 2, Rf_allocVector(INTSXP, steps + 1));
+  assemble(merges, {merge, steps}, {merge + steps, steps}, writable_integers(order));
+  for (const Merge& step : merges) *height++ = step.height;
+  return fields;
+}
+
+}  // namespace hk
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
+    const hk::Measure measure = hk::measure_of(metric, power);
+    const hk::MatrixView data = hk::view_of(x);
+    Rcpp::RObject result = hk::allocate_dist(data.rows, attributes, context);
+    const hk::Rows rows(data, measure, context);
+    hk::write_triangle(hk::Points(rows, measure, context.wide_vectors()), REAL(result), context);
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit_distances(SEXP d, int n, int linkage, SEXP weights, bool drop_in, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
+    hk::Request request = hk::request_of(linkage, weights, n);
+    request.drop_in = drop_in;
+    return hk::tree_fields(hk::fit_distances(hk::Triangle(REAL_RO(d), n), request, context));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory,
+                   SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
+    hk::Request request = hk::request_of(linkage, weights, Rf_nrows(x));
+    request.memory = memory;
+    return hk::tree_fields(
+        hk::fit_rows(hk::view_of(x), hk::measure_of(metric, power), request, context));
+  });
+}

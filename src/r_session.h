@@ -1,0 +1,81 @@
+// The core's view of R: options, interrupts, progress and errors. Every binding goes through here.
+#pragma once
+
+#include <Rcpp/Lightest>
+
+#include <vector>
+
+#include "base/context.h"
+#include "base/failure.h"
+#include "metric/metric.h"
+
+namespace hk {
+
+// Calls an R function of this package.
+template <class... Arguments>
+Rcpp::RObject call_r(const char* name, const Arguments&... arguments) {
+  const Rcpp::Function function(name, Rcpp::Environment::namespace_env("hclustkit"));
+  return function(arguments...);
+}
+
+SEXP option(const char* name);
+bool wide_vectors();
+
+class RSession : public Host {
+ public:
+  RSession();
+  ~RSession() override;
+  RSession(const RSession&) = delete;
+  RSession& operator=(const RSession&) = delete;
+
+  void poll(const char* stage, double fraction_done) override;
+  bool can_spare(double bytes) override;
+
+  Context& context() { return context_; }
+
+ private:
+  Context context_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool reported_ = false;
+};
+
+// Signals the R condition for a failure, naming objects by `labels`.
+void signal_failure(const Failure& failure, SEXP labels);
+
+// Runs work(context). Threads and buffers are gone by the time any condition reaches R.
+template <class Work>
+Rcpp::RObject in_session(SEXP labels, Work work) {
+  try {
+    RSession session;
+    return work(session.context());
+  } catch (const Failure& failure) {
+    signal_failure(failure, labels);
+  } catch (const std::bad_alloc&) {
+    signal_failure(Failure("memory", {}), labels);
+  }
+  return R_NilValue;
+}
+
+// Uninitialised room for the distances between n objects, with a named list of attributes, which
+// it would take a copy to set in R. Throws a Failure if there is no room.
+Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context);
+
+// A matrix of doubles.
+inline MatrixView view_of(SEXP matrix) {
+  return {REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix), 1, Rf_nrows(matrix)};
+}
+
+inline Span<const double> doubles_of(SEXP vector) { return {REAL_RO(vector), XLENGTH(vector)}; }
+inline Span<const int> integers_of(SEXP vector) { return {INTEGER_RO(vector), XLENGTH(vector)}; }
+inline Span<int> writable_integers(SEXP vector) { return {INTEGER(vector), XLENGTH(vector)}; }
+inline Span<double> writable_doubles(SEXP vector) { return {REAL(vector), XLENGTH(vector)}; }
+
+// R counts from 1.
+std::vector<Index> from_r_indices(SEXP indices);
+Rcpp::IntegerVector to_r_indices(Span<const Index> indices);
+
+inline Measure measure_of(int metric, double power) {
+  return {static_cast<Metric>(metric - 1), power};
+}
+
+}  // namespace hk

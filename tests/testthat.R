@@ -1,0 +1,4 @@
+library(testthat)
+library(hclustkit)
+
+test_check("hclustkit")

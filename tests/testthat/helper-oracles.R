@@ -1,0 +1,112 @@
+all_linkages <- c(
+  "ward.D", "single", "complete", "average", "mcquitty", "median", "centroid", "ward.D2"
+)
+reducible_linkages <- setdiff(all_linkages, c("median", "centroid"))
+stats_metrics <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
+
+# Internal switches that let small inputs reach every engine and both vector widths.
+with_engine <- function(engine, code) {
+  number <- match(engine, c("planned", "replay", "sweeps", "kd_tree", "line")) - 1L
+  withr::with_options(list(hclustkit.test_engine = number), code)
+}
+
+with_machine <- function(threads, narrow, code) {
+  withr::with_options(list(hclustkit.threads = threads, hclustkit.test_narrow = if (narrow) TRUE), code)
+}
+
+expect_same_bits_everywhere <- function(compute) {
+  expected <- with_machine(1, FALSE, compute())
+  expect_identical(with_machine(1, TRUE, compute()), expected)
+  expect_identical(with_machine(2, FALSE, compute()), expected)
+  expect_identical(with_machine(5, TRUE, compute()), expected)
+}
+
+shapes <- c("normal", "answers", "rounded", "duplicated", "collinear", "offset", "tiny", "clumps")
+
+random_rows <- function(n, p, shape = "normal") {
+  normal <- matrix(rnorm(n * p), n, p)
+  switch(shape,
+    normal = normal,
+    answers = matrix(as.double(sample(5, n * p, TRUE)), n, p),
+    rounded = round(normal, 1),
+    duplicated = normal[sample(ceiling(n / 3), n, TRUE), , drop = FALSE],
+    collinear = outer(as.double(sample(2 * n, n)), seq_len(p)),
+    offset = normal + 1.7e9,
+    tiny = normal * 1e-100,
+    clumps = normal * 1e-6 + 1e6 * matrix(rnorm(4 * p), 4, p)[sample(4, n, TRUE), , drop = FALSE]
+  )
+}
+
+same_tree <- function(ours, theirs, tolerance = 1e-12) {
+  identical(ours$merge, theirs$merge) && identical(ours$order, theirs$order) &&
+    all(abs(ours$height - theirs$height) <= tolerance * abs(theirs$height))
+}
+
+expect_same_tree <- function(ours, theirs, tolerance = 1e-12) {
+  expect_true(same_tree(ours, theirs, tolerance), label = paste(theirs$method, "gives the same tree"))
+}
+
+# What hc_tree() promises: centroid and median work on squares and report roots.
+stats_tree <- function(d, linkage) {
+  if (!linkage %in% c("centroid", "median")) {
+    return(stats::hclust(d, linkage))
+  }
+  tree <- stats::hclust(d^2, linkage)
+  tree$height <- sqrt(pmax(tree$height, 0))
+  tree
+}
+
+# The distances to the union of clusters i and j.
+updated_distances <- function(m, i, j, size, linkage) {
+  share <- size[j] / (size[i] + size[j])
+  mean <- (1 - share) * m[, i] + share * m[, j]
+  switch(linkage,
+    single = pmin(m[, i], m[, j]),
+    complete = pmax(m[, i], m[, j]),
+    average = mean,
+    mcquitty = (m[, i] + m[, j]) / 2,
+    median = (m[, i] + m[, j]) / 2 - m[i, j] / 4,
+    centroid = mean - share * (1 - share) * m[i, j],
+    ((size[i] + size) * m[, i] + (size[j] + size) * m[, j] - size * m[i, j]) / (size[i] + size[j] + size)
+  )
+}
+
+# The merge checker: follows `tree` on the full matrix and returns whether each merge was a closest
+# pair at its step, at the height reported. That holds under any rule for ties.
+merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2", tolerance = 1e-9) {
+  m <- unname(as.matrix(d))^(1 + squares)
+  heights <- tree$height^(1 + squares)
+  diag(m) <- Inf
+  size <- rep(1, nrow(m))
+  row_of <- integer()
+  for (step in seq_along(heights)) {
+    pair <- tree$merge[step, ]
+    pair <- ifelse(pair < 0, -pair, row_of[abs(pair)])
+    i <- pair[1]
+    j <- pair[2]
+    gap <- m[i, j]
+    slack <- tolerance * abs(gap)
+    if (!is.finite(gap) || gap > min(m) + slack || abs(heights[step] - gap) > slack) {
+      return(FALSE)
+    }
+    m[, i] <- m[i, ] <- updated_distances(m, i, j, size, linkage)
+    m[i, i] <- m[, j] <- m[j, ] <- Inf
+    size[i] <- size[i] + size[j]
+    row_of[step] <- i
+  }
+  TRUE
+}
+
+# Runs `holds(seed)` for each seed and reports the seeds for which it is not TRUE.
+expect_for_seeds <- function(seeds, holds) {
+  failed <- Filter(function(seed) !isTRUE(withr::with_seed(seed, holds(seed))), seeds)
+  expect_identical(failed, seeds[0], label = "the seeds that fail")
+}
+
+pick <- function(choices) choices[sample.int(length(choices), 1)]
+
+expect_refusal <- function(code, cause, text) {
+  error <- expect_error(code, class = paste0("hclustkit_error_", cause))
+  expect_s3_class(error, "hclustkit_error")
+  expect_match(conditionMessage(error), text, fixed = TRUE)
+}

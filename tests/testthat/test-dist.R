@@ -1,0 +1,134 @@
+same_bits <- function(ours, theirs) identical(c(ours), c(theirs), num.eq = FALSE)
+
+has_stats_values <- function(ours, theirs) {
+  # Other processors may fuse operations in stats.
+  if (R.version$arch == "x86_64") same_bits(ours, theirs) else isTRUE(all.equal(c(ours), c(theirs)))
+}
+
+with_gaps <- function(x, share, values = NA) {
+  spoilt <- which(runif(length(x)) < share)
+  x[spoilt] <- values[sample.int(length(values), length(spoilt), TRUE)]
+  x
+}
+
+test_that("the whole object is that of stats", {
+  inputs <- list(
+    USArrests, as.matrix(mtcars), c(a = 1, b = 4), 1:5, iris[1:4], matrix(c(TRUE, FALSE), 3, 2),
+    matrix(0, 0, 2), matrix(0, 1, 2), matrix(0, 3, 0), table(mtcars$cyl, mtcars$gear), ts(1:4),
+    matrix(c("1", "2", "4", "8"), 2), data.frame(a = c(1, 2), b = c(NA, NA))
+  )
+  theirs <- function(x, ...) {
+    dist <- stats::dist
+    list(dist(x), dist(x, "mink", TRUE, TRUE, p = 3))
+  }
+  for (x in inputs) expect_equal(list(dist(x), dist(x, "mink", TRUE, TRUE, p = 3)), theirs(x))
+})
+
+test_that("abbreviations keep the meaning they have in stats", {
+  x <- as.matrix(USArrests[1:3, ])
+  for (name in c("e", "eucl", "euclidian", "euclidi", "man", "max", "c", "b", "mi")) {
+    expect_identical(attr(dist(x, name), "method"), attr(stats::dist(x, name), "method"))
+  }
+  expect_identical(attr(dist(x, "cos"), "method"), "cosine")
+  expect_identical(attr(dist(x, "Pearson"), "method"), "pearson")
+  expect_refusal(dist(x, "ma"), "argument", "\"mantegna\"")
+})
+
+test_that("the six metrics of stats give its bits, with any missing or infinite values", {
+  expect_for_seeds(1:3000, function(seed) {
+    x <- random_rows(pick(2:40), pick(1:12), pick(shapes))
+    odd <- list(NA, c(NA, NaN, Inf, -Inf, 0), c(0, 1e-310, 1e308, -1e308))[[seed %% 3 + 1]]
+    x <- with_gaps(x, pick(c(0, 0.05, 0.5)), odd)
+    metric <- pick(stats_metrics)
+    p <- pick(c(0.5, 1, 1.5, 2, 3, 4, 7))
+    narrow <- seed %% 2 == 0
+    suppressWarnings(has_stats_values(
+      with_machine(1, narrow, dist(x, metric, p = p)), stats::dist(x, metric, p = p)
+    ))
+  })
+})
+
+test_that("inputs that span tiles and threads give the bits of stats", {
+  withr::local_seed(1)
+  for (x in list(random_rows(1100, 7), with_gaps(random_rows(600, 40, "rounded"), 0.002))) {
+    for (metric in stats_metrics) {
+      expect_true(has_stats_values(dist(x, metric, p = 3), stats::dist(x, metric, p = 3)))
+    }
+  }
+})
+
+test_that("Minkowski's table of powers gives the bits of stats", {
+  expect_for_seeds(1:60, function(seed) {
+    p <- pick(c(1, 2, 30))
+    x <- random_rows(ceiling(700 / sqrt(p)), p, pick(shapes)) * 10^pick(-6:6)
+    power <- pick(c(0.1, 0.5, 1.5, 3, 15.9, runif(3, 0, 8)))
+    has_stats_values(dist(x, "minkowski", p = power), stats::dist(x, "minkowski", p = power))
+  })
+})
+
+test_that("correlation distances agree with cor(), pairwise where values are missing", {
+  expect_for_seeds(1:400, function(seed) {
+    x <- with_gaps(random_rows(pick(2:30), pick(14:40), pick(c("normal", "answers"))), pick(0:3) / 10)
+    method <- pick(c("pearson", "spearman"))
+    r <- suppressWarnings(cor(t(x), method = method, use = "pairwise.complete.obs"))
+    r[tcrossprod(!is.na(x)) < 3] <- NA
+    isTRUE(all.equal(c(dist(x, method)), c(as.dist(1 - r)), tolerance = 1e-12))
+  })
+})
+
+test_that("cosine and Mantegna distances follow their formulas", {
+  withr::local_seed(2)
+  x <- with_gaps(random_rows(20, 9), 0.1)
+  cosine <- function(i, j) {
+    both <- !is.na(x[i, ] + x[j, ])
+    1 - sum(x[i, both] * x[j, both]) / sqrt(sum(x[i, both]^2) * sum(x[j, both]^2))
+  }
+  expect_equal(c(dist(x, "cosine")), c(as.dist(outer(1:20, 1:20, Vectorize(cosine)))))
+  expect_equal(c(dist(x, "mantegna")), sqrt(2 * c(dist(x, "pearson"))))
+})
+
+test_that("angles are right for parallel rows, large offsets and extreme sizes", {
+  expect_lt(dist(rbind(c(1, 2, 4), 1.1 * c(1, 2, 4)), "mantegna")[1], 1e-14)
+  expect_equal(dist(rbind(c(1, 0), c(1, 1e-9)), "cosine")[1] / 5e-19, 1)
+  expect_identical(dist(rbind(c(1, 2, 4), -c(1, 2, 4)), "spearman")[1] <= 2, TRUE)
+  x <- rbind(c(1, 2, 4, 3), c(2, 1, 5, 9), c(0, 7, NA, 1))
+  for (changed in list(x + 1e12, x * 1e300, x * 1e-300)) {
+    expect_equal(c(dist(changed, "pearson")), c(dist(x, "pearson")), tolerance = 1e-12)
+  }
+})
+
+test_that("two rows that share two columns have no correlation", {
+  x <- rbind(c(1, 2, 5, 3, NA, NA), c(NA, NA, 1, 2, 7, 4))
+  for (metric in c("pearson", "spearman", "mantegna")) expect_identical(dist(x, metric)[1], NA_real_)
+})
+
+test_that("every vector width and thread count gives the same bits", {
+  withr::local_seed(3)
+  for (x in list(random_rows(400, 21), with_gaps(random_rows(400, 21), 0.01))) {
+    for (metric in c(stats_metrics, "cosine", "pearson", "spearman", "mantegna")) {
+      expect_same_bits_everywhere(function() dist(x, metric, p = 3))
+    }
+  }
+})
+
+test_that("large offsets cost no digits", {
+  expect_identical(hclust(dist(1.7e9 + c(0, 10, 1, 12)), "single")$height, c(1, 2, 9))
+})
+
+test_that("bad input is refused with its cause", {
+  expect_refusal(dist(data.frame(id = c("a", "b"), x = 1:2)), "text", "Column \"id\"")
+  expect_refusal(dist(iris), "text", "Column \"Species\"")
+  expect_refusal(dist(data.frame(x = c("1,5", "3%"))), "text", "numbers read as text")
+  expect_refusal(dist(data.frame(day = Sys.Date() + 1:2, x = 1:2)), "text", "Column \"day\"")
+  expect_refusal(dist(letters), "text", "\"a\"")
+  expect_refusal(dist(NULL), "input", "numeric matrix")
+  expect_refusal(dist(1:3, "minkowski", p = -1), "argument", "`p`")
+  expect_refusal(dist(rbind(a = 1:3, b = 0.1), "pearson"), "constant_row", "row \"b\"")
+  expect_refusal(dist(rbind(a = 1:3, b = 0), "cosine"), "constant_row", "row \"b\"")
+  expect_refusal(dist(rbind(a = 1:3, b = c(1, Inf, 2)), "pearson"), "infinite", "row \"b\"")
+  expect_warning(dist(rbind(1:3, c(1, Inf, 2)), "binary"), class = "hclustkit_warning_infinite")
+})
+
+test_that("a result that cannot fit is refused with its size", {
+  expect_refusal(dist(seq_len(3e6)), "memory", "36 TB")
+})

@@ -1,0 +1,34 @@
+test_that("an interrupt stops dist() and hclust() and frees their memory", {
+  skip_on_cran()
+  skip_on_os("windows")
+  expect_interruptible(function() matrix(rnorm(9e6), 9000), function(x) dist(x, "mink", p = 1.5))
+  expect_interruptible(function() dist(rnorm(12000)) * 1e300, function(d) hclust(d, "centroid"), 1)
+})
+
+test_that("forked children work after the parent has used threads", {
+  skip_on_os("windows")
+  withr::local_seed(1)
+  x <- random_rows(1500, 20)
+  expected <- hclust(dist(x))$merge
+  fit <- function(threads) with_machine(threads, FALSE, hclust(dist(x))$merge)
+  expect_identical(parallel::mclapply(list(NULL, 2), fit, mc.cores = 2), list(expected, expected))
+})
+
+test_that("long work shows a progress bar only if asked, and leaves none open", {
+  skip_on_cran()
+  skip_on_os("windows")
+  output <- function(progress) {
+    log <- withr::local_tempfile()
+    open_bars <- callr::r(function(progress) {
+      options(hclustkit.progress = progress, hclustkit.threads = 1)
+      x <- matrix(rnorm(6e6), 3000)
+      setTimeLimit(elapsed = 2.6, transient = TRUE)
+      try(hclustkit::dist(x, "minkowski", p = 1.5), silent = TRUE)
+      cli::cli_progress_num()
+    }, list(progress), stderr = log)
+    expect_identical(open_bars, 0L)
+    paste(readLines(log, warn = FALSE), collapse = "")
+  }
+  expect_match(output(TRUE), "Computing distances")
+  expect_identical(output(FALSE), "")
+})
