@@ -1,0 +1,16 @@
+# Installs the package and runs its tests on that optimised build.
+# Usage, from the repository's root: Rscript tools/test.R [pattern of test files]
+source("tools/setup.R")
+install_missing(declared_packages("Suggests"))
+install_hclustkit()
+
+Sys.setenv(NOT_CRAN = "true")
+pattern <- commandArgs(trailingOnly = TRUE)
+results <- as.data.frame(testthat::test_dir(
+  "tests/testthat",
+  filter = if (length(pattern)) pattern[1], package = "hclustkit", load_package = "installed",
+  reporter = "check", stop_on_failure = FALSE
+))
+failed <- sum(results$failed, results$error, results$warning)
+cat(sum(results$passed), " passed, ", failed, " failed, ", sum(results$skipped), " skipped\n", sep = "")
+quit(status = failed > 0)
