@@ -24,6 +24,15 @@ show_progress <- function(stage, fraction) {
   cli::cli_progress_update(id = progress$id, set = 1000 * done, force = first, .envir = progress)
 }
 
+# For a loop in R: a function to call with the number of steps done. The bar closes with the caller.
+progress_ticker <- function(stage, total, frame = parent.frame()) {
+  if (!progress_wanted()) {
+    return(function(done) NULL)
+  }
+  id <- cli::cli_progress_bar(stage, total = total, current = FALSE, auto_terminate = FALSE, .envir = frame)
+  function(done) cli::cli_progress_update(id = id, set = done)
+}
+
 close_progress <- function() {
   if (!is.null(progress$id)) cli::cli_progress_done(progress$id)
   progress$id <- progress$stage <- progress$fraction <- NULL

@@ -78,7 +78,7 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
     if (length(table$empty) && length(weights) > n) weights <- weights[-table$empty]
   }
   if (!is.null(weights)) recipe$weights <- check_weights(weights, n, labels, "weights")
-  fit <- fit_objects(x, recipe, labels)
+  fit <- fit_objects(x, recipe, labels, workers = workers)
   recipe$scaling <- fit$scaling
   tree <- new_hclust(fit$fields, labels, recipe$linkage, match.call(), recipe$distance)
   with_recipe(tree, recipe, if (keep_data) x)
@@ -86,16 +86,19 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
 
 # Scales and clusters rows or a `dist` that have been checked. A resample is not refused for what
 # only chance has done to it.
-fit_objects <- function(x, recipe, labels, resampled = FALSE) {
+fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
   linkage <- match(recipe$linkage, linkage_names)
   if (recipe$kind == "dist") {
     if (recipe$linkage %in% geometric_linkages) x <- straight_distances(x, recipe$linkage, !resampled)
     return(list(fields = core_fit_distances(x, attr(x, "Size"), linkage, recipe$weights, FALSE, labels)))
   }
   scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
+  x <- apply_scaling(x, scaling)
+  farm <- if (uses_workers(workers)) open_farm(workers, x)
+  on.exit(if (!is.null(farm)) close_farm(farm))
   fields <- core_fit_rows(
-    apply_scaling(x, scaling), match(recipe$distance, metric_names), recipe$p, linkage,
-    recipe$weights, memory_budget(), labels
+    x, match(recipe$distance, metric_names), recipe$p, linkage,
+    recipe$weights, memory_budget(), labels, if (!is.null(farm)) pass_scatterer(farm)
   )
   list(fields = fields, scaling = scaling)
 }

@@ -11,6 +11,29 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_receive_share
+void core_receive_share(SEXP receive, SEXP share);
+RcppExport SEXP _hclustkit_core_receive_share(SEXP receiveSEXP, SEXP shareSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type receive(receiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
+    core_receive_share(receive, share);
+    return R_NilValue;
+END_RCPP
+}
+// core_run_share
+SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts);
+RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP pass_listSEXP, SEXP partSEXP, SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pass_list(pass_listSEXP);
+    Rcpp::traits::input_parameter< int >::type part(partSEXP);
+    Rcpp::traits::input_parameter< int >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass_list, part, parts));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_dist
 SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels);
 RcppExport SEXP _hclustkit_core_dist(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP attributesSEXP, SEXP labelsSEXP) {
@@ -41,8 +64,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_fit_rows
-SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory, SEXP labels);
-RcppExport SEXP _hclustkit_core_fit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
+SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory, SEXP labels, SEXP scatter);
+RcppExport SEXP _hclustkit_core_fit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP memorySEXP, SEXP labelsSEXP, SEXP scatterSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
@@ -52,7 +75,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< double >::type memory(memorySEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_rows(x, metric, power, linkage, weights, memory, labels));
+    Rcpp::traits::input_parameter< SEXP >::type scatter(scatterSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_rows(x, metric, power, linkage, weights, memory, labels, scatter));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -350,9 +374,11 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_hclustkit_core_receive_share", (DL_FUNC) &_hclustkit_core_receive_share, 2},
+    {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 4},
     {"_hclustkit_core_dist", (DL_FUNC) &_hclustkit_core_dist, 5},
     {"_hclustkit_core_fit_distances", (DL_FUNC) &_hclustkit_core_fit_distances, 6},
-    {"_hclustkit_core_fit_rows", (DL_FUNC) &_hclustkit_core_fit_rows, 7},
+    {"_hclustkit_core_fit_rows", (DL_FUNC) &_hclustkit_core_fit_rows, 8},
     {"_hclustkit_core_euclidean_defect", (DL_FUNC) &_hclustkit_core_euclidean_defect, 3},
     {"_hclustkit_core_market", (DL_FUNC) &_hclustkit_core_market, 2},
     {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 2},

@@ -4,6 +4,7 @@
 #include "fit/fit.h"
 #include "metric/points.h"
 #include "metric/triangle.h"
+#include "r_farm.h"
 
 namespace hk {
 
@@ -50,11 +51,12 @@ SEXP core_fit_distances(SEXP d, int n, int linkage, SEXP weights, bool drop_in, 
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory,
-                   SEXP labels) {
+SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory, SEXP labels, SEXP scatter) {
   return hk::in_session(labels, [&](hk::Context& context) {
     hk::Request request = hk::request_of(linkage, weights, Rf_nrows(x));
     request.memory = memory;
+    hk::RFarm farm(scatter);
+    if (scatter != R_NilValue) request.farm = &farm;
     return hk::tree_fields(
         hk::fit_rows(hk::view_of(x), hk::measure_of(metric, power), request, context));
   });

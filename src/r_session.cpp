@@ -25,22 +25,6 @@ int thread_count() {
   return static_cast<int>(std::min<double>(threads, kMostThreads));
 }
 
-Rcpp::RObject allocate_doubles(Offset size, Context& context) {
-  const std::size_t bytes = size * sizeof(double);
-  context.require_memory(static_cast<double>(bytes));
-  if (size < 100000) return Rf_allocVector(REALSXP, size);
-  const auto allocate = [](void* count) {
-    return Rf_allocVector(REALSXP, *static_cast<Offset*>(count));
-  };
-  Rcpp::RObject result = Rcpp::unwindProtect([&] {
-    return R_tryCatchError(
-        allocate, &size, [](SEXP, void*) { return R_NilValue; }, nullptr);
-  });
-  if (result.isNULL()) throw Failure("memory", {}, static_cast<double>(bytes));
-  prefer_huge_pages(REAL(result), bytes);
-  return result;
-}
-
 }  // namespace
 
 SEXP option(const char* name) { return Rf_GetOption1(Rf_install(name)); }
@@ -74,6 +58,22 @@ bool RSession::can_spare(double bytes) { return Rcpp::as<bool>(call_r("can_spare
 
 void signal_failure(const Failure& failure, SEXP labels) {
   call_r("abort_core", failure.cause, to_r_indices(failure.rows), failure.bytes, labels);
+}
+
+Rcpp::RObject allocate_doubles(Offset size, Context& context) {
+  const std::size_t bytes = size * sizeof(double);
+  context.require_memory(static_cast<double>(bytes));
+  if (size < 100000) return Rf_allocVector(REALSXP, size);
+  const auto allocate = [](void* count) {
+    return Rf_allocVector(REALSXP, *static_cast<Offset*>(count));
+  };
+  Rcpp::RObject result = Rcpp::unwindProtect([&] {
+    return R_tryCatchError(
+        allocate, &size, [](SEXP, void*) { return R_NilValue; }, nullptr);
+  });
+  if (result.isNULL()) throw Failure("memory", {}, static_cast<double>(bytes));
+  prefer_huge_pages(REAL(result), bytes);
+  return result;
 }
 
 Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context) {

@@ -56,8 +56,11 @@ Rcpp::RObject in_session(SEXP labels, Work work) {
   return R_NilValue;
 }
 
-// Uninitialised room for the distances between n objects, with a named list of attributes, which
-// it would take a copy to set in R. Throws a Failure if there is no room.
+// An uninitialised vector, which may be large. Throws a Failure if there is no room.
+Rcpp::RObject allocate_doubles(Offset size, Context& context);
+
+// The same for the distances between n objects, with a named list of attributes, which
+// it would take a copy to set in R.
 Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context);
 
 // A matrix of doubles.

@@ -1,14 +1,7 @@
 // The arithmetic of a cluster's centre, held column by column as a value and a small residual.
 #pragma once
 
-#include "linkage/linkage.h"
-
 namespace hk {
-
-// How far the centre of a union lies from the first centre towards the second.
-inline double share_of_second(Linkage linkage, double first_weight, double second_weight) {
-  return is_halving(linkage) ? 0.5 : second_weight / (first_weight + second_weight);
-}
 
 // Moves one column of a centre by `share` of its gap to another, and returns that gap. The
 // residual keeps what the value is too coarse to hold (Dekker 1971).

@@ -115,7 +115,7 @@ void CentreSearch::merge_one(const Merge& merge, int worker) {
   if (partition_) partition_->merge(object_[a], object_[b], merge.height);
   if (is_ward(linkage_)) tree_.tag(a) = weight_[a];
   if (linkage_ == Linkage::kComplete) {
-    tree_.tag(a) = (1 - share) * (tree_.tag(a) + share * gap2) + share * tree_.tag(b);
+    tree_.tag(a) = union_variance(tree_.tag(a), tree_.tag(b), gap2, share);
     farthest_[worker].merge(a, b);
   }
   tree_.remove(b);

@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/sort.h"
-#include "engine/centre.h"
 
 namespace hk {
 namespace {

@@ -327,9 +327,9 @@ Attempt replay(const TileSource& source, std::vector<double> weights, const Upda
                double margin, Context& context) {
   Triangle matrix(source.size(), context);
   Replay state(matrix, std::move(weights), update, context);
-  for_each_band(source, "Reading distances", context,
+  for_each_band(source, band_starts(source), "Reading distances", context,
                 [&](Index first, Index last, Tile& tile, int) {
-                  write_band(source, first, last, matrix.writable(), tile, context);
+                  write_band(source, first, last, matrix.writable(), 0, tile, context);
                   for (Index row = first; row < last; ++row) state.admit_row(row);
                 });
   return state.run(margin);

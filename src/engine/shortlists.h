@@ -38,12 +38,6 @@ class Shortlists {
   std::vector<Neighbour> entries_;
 };
 
-// One of `parts` equal shares of a pass. The shares can run on different machines.
-struct Share {
-  Index part = 0;
-  Index parts = 1;
-};
-
 // One pass over the pairs. Throws for a missing distance.
 Shortlists sweep(const TileSource& source, Index length, Share share, Context& context);
 

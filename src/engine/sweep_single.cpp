@@ -4,7 +4,6 @@
 
 #include "base/union_find.h"
 #include "engine/boruvka.h"
-#include "linkage/pooling.h"
 
 namespace hk {
 namespace {
@@ -37,9 +36,9 @@ Merge find_ends(const PairSource& source, Span<const Index> xs, Span<const Index
 
 }  // namespace
 
-Merges sweep_spanning_tree(const PairSource& source, Context& context) {
+Merges sweep_spanning_tree(const PairSource& source, const Sweeper& sweeper, Context& context) {
   const Index n = source.size();
-  Merges edges = span(sweep(source, std::min(n - 1, kFirstLength), {}, context), nullptr, context);
+  Merges edges = span(sweeper(nullptr, std::min(n - 1, kFirstLength)), nullptr, context);
   Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
   UnionFind components(n);
   for (Index done = 0; done < count_of(edges) && count_of(edges) < n - 1;) {
@@ -57,8 +56,7 @@ Merges sweep_spanning_tree(const PairSource& source, Context& context) {
     }
     const Index length =
         std::min(groups.size() - 1, std::min(kLongest, kFirstLength * (n / groups.size())));
-    const std::unique_ptr<TileSource> pooled = pool(source, groups, Linkage::kSingle, context);
-    Merges more = span(sweep(*pooled, length, {}, context), nullptr, context);
+    Merges more = span(sweeper(&groups, length), nullptr, context);
     context.parallel_for(count_of(more), 1.0 * n * n, [&](Index i, int) {
       more[i] =
           find_ends(source, groups.of(more[i].a), groups.of(more[i].b), more[i].height, context);

@@ -2,12 +2,17 @@
 // which mostly finishes the tree, and then on those of the components that are left.
 #pragma once
 
-#include "metric/pair_source.h"
-#include "tree/merges.h"
+#include <functional>
+
+#include "engine/shortlists.h"
+#include "linkage/partition.h"
 
 namespace hk {
 
+// Sweeps the distances between groups, or between single objects if that is null.
+using Sweeper = std::function<Shortlists(const Groups* groups, Index length)>;
+
 // The edges of the spanning tree, in no order; too few if some would be infinite.
-Merges sweep_spanning_tree(const PairSource& source, Context& context);
+Merges sweep_spanning_tree(const PairSource& source, const Sweeper& sweeper, Context& context);
 
 }  // namespace hk

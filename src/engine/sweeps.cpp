@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/heap.h"
 #include "engine/list_search.h"
 #include "engine/replay.h"
+#include "engine/row_search.h"
+#include "linkage/adjusted.h"
 #include "linkage/contraction.h"
 
 namespace hk {
@@ -27,19 +30,12 @@ Merges merge_on_lists(const Shortlists& lists, const PairSource& source, Partiti
   return merges;
 }
 
-std::vector<double> weights_of(const Partition& partition, const std::vector<Index>& clusters) {
-  std::vector<double> weights;
-  weights.reserve(clusters.size());
-  for (const Index cluster : clusters) weights.push_back(partition.weight(cluster));
-  return weights;
-}
-
 // Shrinks a matrix by sweeps for as long as that pays. `owned` holds the matrix if it may be
 // overwritten; otherwise it is `given`. `names` says what the merges are to call its objects.
 void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
                       std::vector<double> weights, std::vector<Index> names,
                       const SweepSettings& settings, Attempt& attempt, Context& context) {
-  while (count_of(names) > settings.replay_up_to) {
+  while (is_reducible(settings.linkage) && count_of(names) > settings.replay_up_to) {
     const PairSource& matrix = owned ? *owned : *given;
     const Index n = matrix.size();
     const double spare = owned ? settings.memory - Triangle::bytes(n) : Triangle::bytes(n);
@@ -63,7 +59,7 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     if (clusters.size() == 1) return;
     Triangle smaller = contract(matrix, groups, settings.linkage, context);
     owned.emplace(std::move(smaller));
-    weights = weights_of(partition, clusters);
+    weights = partition.weights(clusters);
     names = gather(names, clusters);
   }
   const Updater update{settings.linkage, context.wide_vectors()};
@@ -75,6 +71,18 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
   attempt.near_tie |= rest.near_tie;
 }
 
+// Merges in order of height, from each cluster's nearest, until `goal` clusters are left.
+Merges merge_on_rows(const Shortlists& lists, const Points& points, Partition& partition,
+                     const std::vector<Index>& clusters, Index goal, const SweepSettings& settings, Context& context) {
+  std::vector<Neighbour> nearest(lists.size());
+  for (Index cluster = 0; cluster < lists.size(); ++cluster) nearest[cluster] = lists.of(cluster)[0];
+  context.begin_stage("Merging", lists.size() - goal);
+  RowSearch search(points, partition, clusters, nearest, settings.linkage, settings.memory, context);
+  Merges merges;
+  append_merges(merges, merge_in_order(search, std::move(nearest), goal, 0, context).merges, clusters);
+  return merges;
+}
+
 }  // namespace
 
 void sweep_stored(const PairSource& source, std::vector<double> weights,
@@ -83,29 +91,37 @@ void sweep_stored(const PairSource& source, std::vector<double> weights,
                    attempt, context);
 }
 
-void sweep_computed(const PairSource& source, Partition& partition, const SweepSettings& settings,
+void sweep_computed(const Passes& passes, Partition& partition, const SweepSettings& settings,
                     Attempt& attempt, Context& context) {
   // Up to this cost of a pair, a second pass is cheaper than a matrix of all objects.
   constexpr double kCheapPair = 4;
-  const Index n = source.size();
+  const Points& points = passes.points();
+  const Adjusted source(points, false, passes.ward_weights(), context.wide_vectors());
+  const Index n = points.size();
+  const auto most_in_matrix = static_cast<Index>(std::clamp<double>(std::sqrt(settings.memory / 4), 2, n));
+  bool lists_pay = is_reducible(settings.linkage);
   for (;;) {
     const std::vector<Index> clusters = partition.clusters_by_size();
     const Index count = count_of(clusters);
     if (count == 1) return;
-    const std::unique_ptr<const TileSource> pooled =
-        count < n ? pool(source, partition.groups(clusters), settings.linkage, context) : nullptr;
-    const TileSource& pairs = pooled ? *pooled : source;
-    const bool sweep_first =
-        !pooled && n > settings.replay_up_to && source.pair_cost() <= env("HK_C", kCheapPair);
-    if (Triangle::bytes(count) <= settings.memory && !sweep_first) {
+    const Groups groups = count < n ? partition.groups(clusters) : Groups();
+    const Groups* pooled = count < n ? &groups : nullptr;
+    const bool fits = count <= most_in_matrix;
+    const bool sweep_first = lists_pay && count == n && n > settings.replay_up_to && points.pair_cost() <= env("HK_C", kCheapPair);
+    if (fits && !sweep_first) {
       std::optional<Triangle> matrix(std::in_place, count, context);
-      write_triangle(pairs, matrix->writable(), context);
-      return finish_on_matrix(nullptr, std::move(matrix), weights_of(partition, clusters), clusters,
+      passes.fill(pooled, matrix->writable());
+      return finish_on_matrix(nullptr, std::move(matrix), partition.weights(clusters), clusters,
                               settings, attempt, context);
     }
-    const Shortlists lists = sweep(pairs, std::min(count - 1, env("HK_K2", 16)), {}, context);
-    const Merges merges = merge_on_lists(lists, source, partition, clusters, settings,
-                                         pair_count(n) / 16 + n, context);
+    Merges merges;
+    if (lists_pay) {
+      const Index length = std::min(count - 1, fits ? env("HK_K3", 16) : env("HK_K2", 64));
+      merges = merge_on_lists(passes.sweep(pooled, length), source, partition, clusters, settings, pair_count(n) / 8 + n, context);
+      lists_pay = count_of(merges) > count / 5;
+    } else {
+      merges = merge_on_rows(passes.sweep(pooled, 1), points, partition, clusters, most_in_matrix, settings, context);
+    }
     if (getenv("HK_V")) fprintf(stderr, "%d => %d; ", count, count - count_of(merges));
     attempt.merges.insert(attempt.merges.end(), merges.begin(), merges.end());
   }

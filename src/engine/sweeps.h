@@ -1,14 +1,12 @@
-// A reducible linkage in a few passes over the pairs, for any metric and in bounded memory.
+// A tree in a few passes over the pairs, for any metric and in bounded memory.
 //
 // Each sweep finds shortlists, and all that they prove is merged. Once the clusters that are left
 // fit in a matrix, the same is done on ever smaller matrices, and replay finishes.
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "engine/shortlists.h"
-#include "linkage/pooling.h"
+#include "engine/passes.h"
 
 namespace hk {
 
@@ -22,12 +20,13 @@ struct SweepSettings {
 
 // Both append their merges to `attempt`, children first but not in order of height.
 
-// For a source that stores its distances. It needs at most one more copy of them.
+// For stored distances and a reducible linkage. It needs at most one more copy of them.
 void sweep_stored(const PairSource& source, std::vector<double> weights,
                   const SweepSettings& settings, Attempt& attempt, Context& context);
 
-// For a source that computes its distances, carrying on from `partition`.
-void sweep_computed(const PairSource& source, Partition& partition, const SweepSettings& settings,
+// For data and any linkage but single, carrying on from `partition`. Where shortlists prove too
+// little, as for centroid and median, cached rows take their place. Those two merge in order.
+void sweep_computed(const Passes& passes, Partition& partition, const SweepSettings& settings,
                     Attempt& attempt, Context& context);
 
 }  // namespace hk

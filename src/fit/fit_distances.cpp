@@ -9,6 +9,7 @@
 #include "fit/fit.h"
 #include "fit/plan.h"
 #include "linkage/adjusted.h"
+#include "linkage/contraction.h"
 
 namespace hk {
 namespace {
@@ -44,7 +45,13 @@ bool looks_tied(const PairSource& source) {
 Attempt attempt_with(Engine engine, const Triangle& distances, const Request& request,
                      double margin, Context& context) {
   if (engine == Engine::kPrim) return {prim(distances, context.wide_vectors())};
-  if (request.linkage == Linkage::kSingle) return {sweep_spanning_tree(distances, context)};
+  if (request.linkage == Linkage::kSingle) {
+    const auto sweeper = [&](const Groups* groups, Index length) {
+      if (groups == nullptr) return sweep(distances, length, {}, context);
+      return sweep(contract(distances, *groups, Linkage::kSingle, context), length, {}, context);
+    };
+    return {sweep_spanning_tree(distances, sweeper, context)};
+  }
   const Adjusted source(distances, request.on_squares(), ward_weights(request),
                         context.wide_vectors());
   Attempt attempt;

@@ -12,7 +12,6 @@
 #include "fit/finish.h"
 #include "fit/fit.h"
 #include "fit/plan.h"
-#include "linkage/adjusted.h"
 #include "metric/points.h"
 
 namespace hk {
@@ -80,19 +79,19 @@ class RowFit {
   }
 
   Attempt from_all_pairs(Engine engine) const {
-    if (!is_reducible(linkage_)) throw Failure("memory", {}, Triangle::bytes(n_));
-    const Points base = points();
-    const Adjusted source(base, false, ward_weights(request_), context_.wide_vectors());
+    const Points source = points();
+    const Passes passes(source, linkage_, ward_weights(request_), request_.farm, context_);
     Attempt attempt;
     if (engine == Engine::kPrim) {
       Triangle matrix(n_, context_);
-      write_triangle(source, matrix.writable(), context_);
+      passes.fill(nullptr, matrix.writable());
       attempt.merges = fit_distances(matrix, request_, context_);
     } else if (linkage_ == Linkage::kSingle) {
-      attempt.merges = sweep_spanning_tree(source, context_);
+      const auto sweeper = [&](const Groups* groups, Index length) { return passes.sweep(groups, length); };
+      attempt.merges = sweep_spanning_tree(source, sweeper, context_);
     } else {
       Partition partition(linkage_, request_.weights);
-      sweep_computed(source, partition, sweep_settings(), attempt, context_);
+      sweep_computed(passes, partition, sweep_settings(), attempt, context_);
     }
     put_in_order(attempt.merges, linkage_, n_, context_);
     if (request_.on_squares()) from_squared_chords(attempt.merges);
@@ -142,7 +141,7 @@ class RowFit {
       search.rebuild();
     }
     if (pools && !attempt.near_tie) {
-      sweep_computed(*members, search.partition(), sweep_settings(), attempt, context_);
+      sweep_computed({*members, linkage_, {}, request_.farm, context_}, search.partition(), sweep_settings(), attempt, context_);
     }
     return attempt;
   }
@@ -189,6 +188,7 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
   Merges merges = std::move(distinct.repeats);
   if (distinct.rows.size() == 1) return merges;
   rows.keep(distinct.rows);
+  if (request.farm != nullptr) request.farm->note_kept(distinct.rows);
   Request folded = request;
   folded.weights = std::move(distinct.weights);
   const auto fit = [&] { return *RowFit(rows, measure, folded, 0, context).run(); };
@@ -202,6 +202,7 @@ Merges fit_rows(MatrixView data, Measure measure, const Request& request, Contex
   if (is_geometric(request.linkage)) measure.form = Form::kChord;
   const double scale = safe_scale(data, measure, context);
   Rows rows(data, measure, context, scale);
+  if (request.farm != nullptr) request.farm->note_scale(scale);
   Merges merges = fit_prepared(rows, measure, request, context);
   for (Merge& merge : merges) merge.height /= scale;
   return merges;

@@ -50,7 +50,8 @@ Engine plan(const Request& request, const Shape& shape,
       return Engine::kKdTree;
     }
   }
-  if (allowed(Engine::kSweeps) && Triangle::bytes(shape.rows) > request.memory)
+  // Up to 2,000 rows, ties may need replay on a whole matrix, which is at most 16 MB.
+  if (allowed(Engine::kSweeps) && Triangle::bytes(shape.rows) > request.memory && !request.stats_ties(shape.rows))
     return Engine::kSweeps;
   return plan(request, shape.rows);
 }

@@ -7,6 +7,8 @@
 
 namespace hk {
 
+class Farm;
+
 // Only tests and benchmarks choose one, by its number.
 enum class Engine { kPlanned, kReplay, kSweeps, kKdTree, kLine, kPrim };
 
@@ -18,6 +20,7 @@ struct Request {
   bool drop_in = false;
   double memory = kInfinity;  // bytes to plan for
   Engine engine = Engine::kPlanned;
+  Farm* farm = nullptr;
 
   // Whether the update formula applies to squared distances.
   bool on_squares() const {

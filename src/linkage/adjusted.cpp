@@ -39,13 +39,4 @@ void Adjusted::block(Span<const Index> rows, Span<const Index> columns, double* 
   }
 }
 
-std::unique_ptr<PairSource> Adjusted::select(Span<const Index> objects) const {
-  std::unique_ptr<PairSource> chosen = base_.select(objects);
-  if (!chosen) return nullptr;
-  auto result = std::make_unique<Adjusted>(
-      *chosen, square_, weights_.empty() ? weights_ : gather(weights_, objects), wide_, on_roots_);
-  result->owned_base_ = std::move(chosen);
-  return result;
-}
-
 }  // namespace hk

@@ -1,7 +1,6 @@
 // Distances as a linkage starts from them: squared, or scaled for Ward by the weights of the rows.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "linkage/linkage.h"
@@ -28,7 +27,6 @@ class Adjusted : public PairSource {
   }
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
   void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
-  std::unique_ptr<PairSource> select(Span<const Index> objects) const override;
 
  private:
   bool changes() const { return square_ || !weights_.empty(); }
@@ -39,7 +37,6 @@ class Adjusted : public PairSource {
   }
 
   const PairSource& base_;
-  std::unique_ptr<PairSource> owned_base_;
   bool square_;
   std::vector<double> weights_;
   bool wide_;

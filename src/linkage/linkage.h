@@ -4,7 +4,7 @@
 // and b = d(j,k) (Lance and Williams 1967). Rounding decides ties, so the order of operations is
 // that of stats::hclust and must not be tidied.
 //
-// A reducible linkage can also be pooled straight from the distances between members: combine()
+// A linkage can also be pooled straight from the distances between members: combine()
 // folds term() over all pairs across two clusters, starting from kEmpty, and finish() gives the
 // result. Each member has a mass, which is its weight unless the linkage is halving.
 #pragma once
@@ -35,6 +35,16 @@ constexpr bool is_halving(Linkage linkage) {
   return linkage == Linkage::kMcquitty || linkage == Linkage::kMedian;
 }
 
+// How far the centre of a union lies from the first centre towards the second.
+inline double share_of_second(Linkage linkage, double first_weight, double second_weight) {
+  return is_halving(linkage) ? 0.5 : second_weight / (first_weight + second_weight);
+}
+
+// The mean squared distance from that centre, from those of the parts and their squared gap.
+inline double union_variance(double first, double second, double gap2, double share) {
+  return (1 - share) * (first + share * gap2) + share * second;
+}
+
 // Whether a distance between clusters is always one of the distances between their members.
 constexpr bool only_compares(Linkage linkage) {
   return linkage == Linkage::kSingle || linkage == Linkage::kComplete;
@@ -47,7 +57,8 @@ struct Join {
   double c;
 };
 
-// What finish() needs of a cluster: its total mass, and the sum of the heights inside it.
+// What finish() needs of a cluster: its total mass, and the sum of the heights inside it, or for
+// centroid and median the mean squared distance of its members from its centre.
 struct Bulk {
   double mass;
   double inner;
@@ -134,14 +145,22 @@ struct Ward : Summed {
   }
 };
 
-struct Median {
+// The squared gap between two centres is the mean square between members, less both variances.
+struct Gap : Mean {
+  template <class T>
+  HK_INLINE static T finish(const T& total, const Bulk& x, const T& mass, const T& inner) {
+    return Mean::finish(total, x, mass, inner) - (x.inner + inner);
+  }
+};
+
+struct Median : Gap {
   template <class T>
   HK_INLINE static T update(const T& a, const T& b, const T& /*nk*/, const Join& join) {
     return ((a + b) - join.c / 2) / 2.0;
   }
 };
 
-struct Centroid {
+struct Centroid : Gap {
   template <class T>
   HK_INLINE static T update(const T& a, const T& b, const T& /*nk*/, const Join& join) {
     const double total = join.ni + join.nj;

@@ -34,7 +34,7 @@ struct Groups {
 class Partition {
  public:
   Partition(Linkage linkage, const std::vector<double>& weights)
-      : halving_(is_halving(linkage)), member_(weights.size()), cluster_(weights.size()) {
+      : linkage_(linkage), halving_(is_halving(linkage)), member_(weights.size()), cluster_(weights.size()) {
     for (Index i = 0; i < objects(); ++i) {
       member_[i] = {halving_ ? 1 : weights[i], kNone};
       cluster_[i] = {weights[i], 0, i, 1};
@@ -45,6 +45,8 @@ class Partition {
   // 0 once the cluster has been absorbed.
   Index size(Index cluster) const { return cluster_[cluster].size; }
   double weight(Index cluster) const { return cluster_[cluster].weight; }
+  Bulk bulk(Index cluster) const { return {halving_ ? 1 : weight(cluster), cluster_[cluster].inner}; }
+  double mass(Index member) const { return member_[member].mass; }
   // The member after this one in its cluster, or kNone.
   Index next(Index member) const { return member_[member].next; }
 
@@ -52,7 +54,9 @@ class Partition {
     Cluster& kept = cluster_[keep];
     Cluster& absorbed = cluster_[gone];
     member_[kept.last].next = gone;
-    kept = {kept.weight + absorbed.weight, kept.inner + absorbed.inner + height, absorbed.last,
+    const double inner = is_reducible(linkage_) ? kept.inner + absorbed.inner + height
+ : union_variance(kept.inner, absorbed.inner, height, share_of_second(linkage_, kept.weight, absorbed.weight));
+kept = {kept.weight + absorbed.weight, inner, absorbed.last,
             kept.size + std::exchange(absorbed.size, 0)};
     for (Index i = keep; halving_ && i != kNone; i = next(i)) member_[i].mass /= 2;
   }
@@ -73,13 +77,20 @@ class Partition {
     return result;
   }
 
+  std::vector<double> weights(const std::vector<Index>& clusters) const {
+    std::vector<double> result;
+    result.reserve(clusters.size());
+    for (const Index cluster : clusters) result.push_back(weight(cluster));
+    return result;
+  }
+
   void append_to(Groups& groups, Index cluster) const {
     for (Index i = cluster; i != kNone; i = next(i)) {
       groups.members.push_back(i);
       groups.mass.push_back(member_[i].mass);
     }
     groups.start.push_back(count_of(groups.members));
-    groups.total_mass.push_back(halving_ ? 1 : weight(cluster));
+    groups.total_mass.push_back(bulk(cluster).mass);
     groups.inner.push_back(cluster_[cluster].inner);
   }
 
@@ -101,6 +112,7 @@ class Partition {
     Index size;
   };
 
+  Linkage linkage_;
   bool halving_;
   std::vector<Member> member_;
   std::vector<Cluster> cluster_;

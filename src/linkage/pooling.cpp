@@ -3,33 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linkage/contraction.h"
 #include "linkage/folds.h"
 
 namespace hk {
-namespace {
-
-// The distances between groups, computed as they are asked for.
-class Pooled : public TileSource {
- public:
-  // `members` is a source whose objects are in the order of groups.members.
-  Pooled(std::unique_ptr<PairSource> members, Groups groups, Linkage linkage, Context& context);
-
-  Index size() const override { return groups_.size(); }
-  double pair_cost() const override;
-  Index band_end(Index first) const override;
-  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
-
- private:
-  std::unique_ptr<PairSource> members_;
-  Groups groups_;
-  std::vector<Index> group_of_;
-  Linkage linkage_;
-  Context& context_;
-};
-
-}  // namespace
-
 Span<const double> Gauge::measure(Index cluster, Span<const Index> others) {
   constexpr Index kPairsAtOnce = 1 << 16;
   own_.clear();
@@ -67,18 +43,18 @@ Span<const double> Gauge::measure(Index cluster, Span<const Index> others) {
   return results_;
 }
 
-Pooled::Pooled(std::unique_ptr<PairSource> members, Groups groups, Linkage linkage,
+Pooled::Pooled(const PairSource& members, const Groups& groups, Linkage linkage,
                Context& context)
-    : members_(std::move(members)),
-      groups_(std::move(groups)),
+    : members_(members),
+      groups_(groups),
       linkage_(linkage),
       context_(context) {
   for (Index group = 0; group < size(); ++group) group_of_.resize(groups_.start[group + 1], group);
 }
 
 double Pooled::pair_cost() const {
-  const double members_each = static_cast<double>(members_->size()) / size();
-  return members_->pair_cost() * members_each * members_each;
+  const double members_each = static_cast<double>(members_.size()) / size();
+  return members_.pair_cost() * members_each * members_each;
 }
 
 Index Pooled::band_end(Index first) const {
@@ -94,11 +70,11 @@ Index Pooled::band_end(Index first) const {
 void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
   const Index first = rows[0];
   const Index last = first + count_of(rows);
-  const Index width = std::min(Tile::kColumns, members_->tile_width());
+  const Index width = std::min(Tile::kColumns, members_.tile_width());
   const Index first_column = groups_.start[std::clamp(first + 1, begin, end)];
   const Index last_column = groups_.start[end];
   if (!tile.inner) tile.inner = std::make_unique<Tile>();
-  with_reducible_rule(linkage_, [&](auto rule) {
+  with_rule(linkage_, [&](auto rule) {
     using Rule = decltype(rule);
     std::vector<double> totals(width, Rule::kEmpty);
     std::array<Index, Tile::kRows> band{};
@@ -110,7 +86,7 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
         if (r == 0) {
           context_.checkpoint();
           std::iota(band.begin(), band.end(), m);
-          members_->tile({band.data(), std::min(Tile::kRows, groups_.start[last] - m)}, from, to,
+          members_.tile({band.data(), std::min(Tile::kRows, groups_.start[last] - m)}, from, to,
                          *tile.inner);
         }
         const Index group = group_of_[m];
@@ -131,13 +107,6 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
                         context_.wide_vectors());
     }
   });
-}
-
-std::unique_ptr<TileSource> pool(const PairSource& source, Groups groups, Linkage linkage,
-                                 Context& context) {
-  std::unique_ptr<PairSource> members = source.select(groups.members);
-  if (!members) return std::make_unique<Triangle>(contract(source, groups, linkage, context));
-  return std::make_unique<Pooled>(std::move(members), std::move(groups), linkage, context);
 }
 
 }  // namespace hk

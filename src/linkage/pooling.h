@@ -1,8 +1,7 @@
 // Distances between clusters, pooled from the distances between their members.
-// Everything here reads each pair of members once. The linkage must be reducible.
+// Everything here reads each pair of members once.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "linkage/partition.h"
@@ -33,9 +32,23 @@ class alignas(kCacheLine) Gauge {
   Offset work_ = 0;
 };
 
-// The distances between groups, for any source. A computed source is read only as they are asked
-// for.
-std::unique_ptr<TileSource> pool(const PairSource& source, Groups groups, Linkage linkage,
-                                 Context& context);
+// The distances between groups, computed as they are asked for.
+class Pooled : public TileSource {
+ public:
+  // `members` is a source whose objects are in the order of groups.members. Both must outlive this.
+  Pooled(const PairSource& members, const Groups& groups, Linkage linkage, Context& context);
+
+  Index size() const override { return groups_.size(); }
+  double pair_cost() const override;
+  Index band_end(Index first) const override;
+  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
+
+ private:
+  const PairSource& members_;
+  const Groups& groups_;
+  std::vector<Index> group_of_;
+  Linkage linkage_;
+  Context& context_;
+};
 
 }  // namespace hk

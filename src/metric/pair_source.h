@@ -69,16 +69,17 @@ class PairSource : public TileSource {
  public:
   // Any rows against any columns, row by row into `out`.
   virtual void block(Span<const Index> rows, Span<const Index> columns, double* out) const = 0;
-  // The same distances between the chosen objects, or null if a source cannot be rearranged.
-  virtual std::unique_ptr<PairSource> select(Span<const Index> /*objects*/) const {
-    return nullptr;
-  }
-
   double at(Index row, Index column) const {
     double value = 0;
     block({&row, 1}, {&column, 1}, &value);
     return value;
   }
+};
+
+// One of `parts` equal shares of a pass. The shares can run on different machines.
+struct Share {
+  Index part = 0;
+  Index parts = 1;
 };
 
 // The first row of each band, and then size().
@@ -104,11 +105,11 @@ void for_each_tile(const TileSource& source, Index first, Index last, Tile& tile
   context.advance(pair_count(n - first) - pair_count(n - last));
 }
 
-// Calls visit(first, last, tile, worker) for each band of rows, on all threads.
+// Calls visit(first, last, tile, worker) on all threads, for the bands between `starts`.
 template <class Visit>
-void for_each_band(const TileSource& source, const char* stage, Context& context, Visit&& visit) {
-  const auto pairs = static_cast<double>(pair_count(source.size()));
-  const std::vector<Index> starts = band_starts(source);
+void for_each_band(const TileSource& source, Span<const Index> starts, const char* stage, Context& context, Visit&& visit) {
+  const Index n = source.size();
+  const auto pairs = static_cast<double>(pair_count(n - starts[0]) - pair_count(n - starts[starts.size() - 1]));
   std::vector<Tile> tiles(context.threads());
   context.begin_stage(stage, pairs);
   // Neighbouring bands share pages of the output, and threads would queue for their faults.

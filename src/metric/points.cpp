@@ -198,7 +198,7 @@ Index Points::tile_width() const {
   return kPanel * static_cast<Index>(std::clamp(panels, 1.0, double{Tile::kColumns} / kPanel));
 }
 
-void Points::measure(const Rows& others, Span<const Index> rows, Index begin, Index end,
+void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Index end,
                      double* out, Offset stride) const {
   const Offset p = rows_.dimension();
   const TermSettings settings{static_cast<double>(p), &rows_.powers(), missing_value()};
@@ -237,7 +237,7 @@ void Points::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
     stored[r] = chosen_[rows[r]];
     tile.segments[r] = after_diagonal(rows[r], begin, end, tile.line(r));
   }
-  measure(rows_, {stored.data(), rows.size()}, begin, end, tile.line(0), Tile::kStride);
+  lines(rows_, {stored.data(), rows.size()}, begin, end, tile.line(0), Tile::kStride);
 }
 
 void Points::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
@@ -249,18 +249,13 @@ void Points::block_from(const Rows& others, Span<const Index> rows, Span<const I
   const std::vector<Index> stored_columns = gather(chosen_, columns);
   const Points packed(rows_, stored_columns, measure_, wide_);
   const Offset stride = ceil_div<Offset>(columns.size(), kPanel) * kPanel;
-  const Buffer<double> lines(stride * std::min<Offset>(rows.size(), Tile::kRows));
+  const Buffer<double> room(stride * std::min<Offset>(rows.size(), Tile::kRows));
   for (Offset first = 0; first < rows.size(); first += Tile::kRows) {
     const Offset count = std::min<Offset>(Tile::kRows, rows.size() - first);
-    packed.measure(others, rows.slice(first, first + count), 0, packed.size(), lines.data(),
+    packed.lines(others, rows.slice(first, first + count), 0, packed.size(), room.data(),
                    stride);
-    for (Offset r = 0; r < count; ++r) out = std::copy_n(&lines[r * stride], columns.size(), out);
+    for (Offset r = 0; r < count; ++r) out = std::copy_n(&room[r * stride], columns.size(), out);
   }
-}
-
-std::unique_ptr<PairSource> Points::select(Span<const Index> objects) const {
-  const std::vector<Index> stored = gather(chosen_, objects);
-  return std::make_unique<Points>(rows_, stored, measure_, wide_);
 }
 
 }  // namespace hk

@@ -4,7 +4,6 @@
 // panel in registers, so that it vectorises across pairs.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "metric/pair_source.h"
@@ -25,7 +24,10 @@ class Points : public PairSource {
   Index tile_width() const override;
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
   void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
-  std::unique_ptr<PairSource> select(Span<const Index> objects) const override;
+  
+  const Rows& rows() const { return rows_; }
+  const std::vector<Index>& chosen() const { return chosen_; }
+  Measure measure() const { return measure_; }
 
   // As block(), for rows of other data.
   void block_from(const Rows& others, Span<const Index> rows, Span<const Index> columns,
@@ -33,7 +35,7 @@ class Points : public PairSource {
 
   // The distances from some rows of `others` to points begin to end - 1, a line every `stride`
   // values. `begin` is a multiple of kPanel, and lines are written in whole panels.
-  void measure(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
+  void lines(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
                Offset stride) const;
 
  private:

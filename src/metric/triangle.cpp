@@ -26,23 +26,36 @@ void Triangle::block(Span<const Index> rows, Span<const Index> columns, double* 
   }
 }
 
-void write_band(const TileSource& source, Index first, Index last, double* values, Tile& tile,
+void write_band(const TileSource& source, Index first, Index last, double* values, Offset skipped, Tile& tile,
                 Context& context) {
   const Index n = source.size();
   for_each_tile(source, first, last, tile, context, [&](Span<const Segment> segments) {
     for (const Segment& segment : segments) {
       if (segment.size() == 0) continue;
       std::copy_n(segment.values, segment.size(),
-                  values + (row_origin(n, segment.row) + segment.begin));
+                  values + (row_origin(n, segment.row) + segment.begin - skipped));
     }
   });
 }
 
+void write_share(const TileSource& source, Share share, const Place& place, Context& context) {
+  const Index n = source.size();
+  const std::vector<Index> starts = band_starts(source);
+  const auto pairs_before = [&](Index row) { return pair_count(n) - pair_count(n - row); };
+  const auto boundary = [&](Index part) {
+    const Offset wanted = part == share.parts ? pair_count(n) : pair_count(n) / share.parts * part;
+    return std::partition_point(starts.begin(), starts.end(), [&](Index row) { return pairs_before(row) < wanted; });
+  };
+  const Span<const Index> own(&*boundary(share.part), boundary(share.part + 1) - boundary(share.part) + 1);
+  const Offset skipped = pairs_before(own[0]);
+  double* values = place(skipped, pairs_before(own[own.size() - 1]) - skipped);
+  for_each_band(source, own, "Computing distances", context, [&](Index first, Index last, Tile& tile, int) {
+    write_band(source, first, last, values, skipped, tile, context);
+  });
+}
+
 void write_triangle(const TileSource& source, double* values, Context& context) {
-  for_each_band(source, "Computing distances", context,
-                [&](Index first, Index last, Tile& tile, int) {
-                  write_band(source, first, last, values, tile, context);
-                });
+  write_share(source, {}, [=](Offset, Offset) { return values; }, context);
 }
 
 }  // namespace hk

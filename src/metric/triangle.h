@@ -1,6 +1,8 @@
 // Stored distances, in the layout of R's `dist`: (0,1), (0,2), ..., (1,2), ...
 #pragma once
 
+#include <functional>
+
 #include "metric/pair_source.h"
 
 namespace hk {
@@ -35,11 +37,18 @@ class Triangle : public PairSource {
   Index n_;
 };
 
-// Writes rows first to last - 1 of `source` to their places in `values`.
-void write_band(const TileSource& source, Index first, Index last, double* values, Tile& tile,
+// Writes rows first to last - 1 of `source` to their places in a triangle, of which `values` holds
+// all but the first `skipped`.
+void write_band(const TileSource& source, Index first, Index last, double* values, Offset skipped, Tile& tile,
                 Context& context);
 
-// Writes every distance of `source` to `values`.
+// Where to write `count` values of a triangle, which start `skipped` values into it.
+using Place = std::function<double*(Offset skipped, Offset count)>;
+
+// Writes one unbroken share of the distances of `source`.
+void write_share(const TileSource& source, Share share, const Place& place, Context& context);
+
+// Writes all of them.
 void write_triangle(const TileSource& source, double* values, Context& context);
 
 }  // namespace hk

@@ -10,6 +10,11 @@ with_engine <- function(engine, code) {
   withr::with_options(list(hclustkit.test_engine = number), code)
 }
 
+# A budget that holds the distances between this many clusters, so that small inputs need sweeps.
+with_room_for <- function(clusters, code) {
+  withr::with_options(list(hclustkit.memory = 4 * clusters^2), with_engine("sweeps", code))
+}
+
 with_machine <- function(threads, narrow, code) {
   withr::with_options(list(hclustkit.threads = threads, hclustkit.test_narrow = if (narrow) TRUE), code)
 }
@@ -95,6 +100,12 @@ merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2",
     row_of[step] <- i
   }
   TRUE
+}
+
+quiet_tree <- function(x, linkage, ...) hc_tree(I(x), linkage, ..., scale = "none")
+
+is_exact <- function(tree, d, linkage) {
+  merges_are_closest(tree, d, linkage, squares = linkage %in% c("ward.D2", "centroid", "median"))
 }
 
 # Runs `holds(seed)` for each seed and reports the seeds for which it is not TRUE.

@@ -1,11 +1,5 @@
 engines <- c("planned", "replay", "sweeps", "kd_tree", "line")
 
-quiet_tree <- function(x, linkage, ...) hc_tree(I(x), linkage, ..., scale = "none")
-
-is_exact <- function(tree, d, linkage) {
-  merges_are_closest(tree, d, linkage, squares = linkage %in% c("ward.D2", "centroid", "median"))
-}
-
 test_that("without ties every engine gives the tree of stats", {
   expect_for_seeds(1:1200, function(seed) {
     x <- random_rows(pick(c(2:20, 20:300)), pick(c(1, 1, 2, 3, 6, 15)), pick(c("normal", "tiny")))

@@ -1,0 +1,28 @@
+// Sends passes to other machines through R (see R/workers.R).
+#pragma once
+
+#include "engine/passes.h"
+#include "r_session.h"
+
+namespace hk {
+
+class RFarm : public Farm {
+ public:
+  // R's scatter(pass, parts, receive) has core_run_share() run on each share of a pass, in at least
+  // `parts` parts, and hands each result to core_receive_share(receive, result).
+  explicit RFarm(SEXP scatter) : scatter_(scatter) {}
+
+  void note_scale(double scale) override { scale_ = scale; }
+  void note_kept(const std::vector<Index>& rows) override { kept_ = rows; }
+  Shortlists sweep(const Pass& pass) override;
+  void fill(const Pass& pass, double* out) override;
+
+ private:
+  void scatter(const Pass& pass, double parts, std::function<void(SEXP)> receive) const;
+
+  SEXP scatter_;
+  double scale_ = 1;
+  std::vector<Index> kept_;
+};
+
+}  // namespace hk

@@ -1,0 +1,103 @@
+skip_on_cran()
+skip_if_not_installed("mirai")
+
+# Daemons on this machine, under their own profile. Returns their process ids.
+local_daemons <- function(n, frame = parent.frame()) {
+  mirai::daemons(n, .compute = "test")
+  withr::defer(mirai::daemons(0, .compute = "test"), frame)
+  unlist(on_daemons({
+    options(hclustkit.threads = 1)
+    Sys.getpid()
+  }, n))
+}
+
+on_daemons <- function(code, n = 1) {
+  mirai::collect_mirai(do.call(mirai::everywhere, list(substitute(code), .min = n, .compute = "test")))
+}
+
+signal_soon <- function(pids, signal, frame = parent.frame()) {
+  job <- callr::r_bg(function(pids, signal) {
+    Sys.sleep(0.7)
+    tools::pskill(pids, signal)
+  }, list(pids, signal))
+  withr::defer(job$kill(), frame)
+}
+
+returns <- withr::with_seed(1, planted_returns(200, 10, 30, strength = 0.3))
+groups <- hc_cut(hc_series(returns), 10)
+resample <- function(replicates, workers) withr::with_seed(2, hc_stability(groups, replicates, workers = workers))
+
+test_that("any number of daemons gives the bits of a local run, and keeps no data", {
+  withr::local_seed(3)
+  x <- rbind(random_rows(300, 12, "duplicated"), random_rows(300, 12) + 20 * (1:300 %% 3))
+  gappy <- replace(x, c(5, 700), NA)
+  all_results <- function(workers) {
+    trees <- with_room_for(100, c(
+      lapply(all_linkages, function(linkage) hc_tree(x, linkage, scale = "sd", workers = workers)),
+      list(hc_tree(gappy, "average", "pearson", workers = workers))
+    ))
+    list(
+      lapply(trees, `[`, c("merge", "height")), resample(60, workers),
+      with_engine("kd_tree", hc_tree(x[, 1:2], "average", workers = workers)$height),
+      hc_sensitivity(groups, linkage = "average", workers = workers),
+      hc_roll(returns, 5, 100, 30, margin = 0.01, workers = workers)
+    )
+  }
+  expected <- all_results(NULL)
+  for (n in c(1, 3)) {
+    local({
+      local_daemons(n)
+      expect_identical(all_results("test"), expected)
+      expect_identical(unlist(on_daemons(length(hclustkit:::held_jobs), n)), integer(n))
+    })
+  }
+})
+
+test_that("an error in a task reaches the caller as itself", {
+  local_daemons(1)
+  expect_refusal(hc_sensitivity(groups, window = 999, workers = "test"), "window", "only 200")
+})
+
+test_that("the tasks of a daemon that dies run elsewhere, and with none left it is an error", {
+  skip_on_os("windows")
+  pids <- local_daemons(2)
+  signal_soon(pids[1], tools::SIGKILL)
+  result <- resample(1500, "test")
+  expect_identical(mirai::info("test")[["connections"]], 1L)
+  expect_identical(result, resample(1500, NULL))
+  signal_soon(pids[2], tools::SIGKILL)
+  expect_refusal(resample(20000, "test"), "workers", "died")
+})
+
+test_that("a daemon that joins late is sent the job", {
+  local_daemons(1)
+  farm <- open_farm("test", "the job")
+  farm$sent <- TRUE
+  result <- NULL
+  run_on_farm(farm, list("a task"), "paste", "Testing", function(i, value) result <<- value)
+  expect_identical(result, "the job a task")
+})
+
+test_that("an interrupt cancels what is outstanding", {
+  skip_on_os("windows")
+  local_daemons(2)
+  signal_soon(Sys.getpid(), tools::SIGINT)
+  x <- withr::with_seed(4, random_rows(60000, 100))
+  expect_identical(tryCatch(hc_tree(x, workers = "test"), interrupt = function(e) "stopped"), "stopped")
+  # Each share would take half a minute or more.
+  expect_lt(system.time(held <- on_daemons(length(hclustkit:::held_jobs), 2))[["elapsed"]], 10)
+  expect_identical(unlist(held), c(0L, 0L))
+})
+
+test_that("a daemon without the package, or with another version, is a clear error", {
+  expect_refusal(resample(5, "test"), "workers", "mirai::daemons()")
+  local_daemons(1)
+  on_daemons(setNamespaceInfo(loadNamespace("hclustkit"), "spec", c(name = "hclustkit", version = "0.0.1")))
+  expect_refusal(resample(5, "test"), "workers", "has hclustkit 0.0.1")
+  skip_if(dirname(find.package("hclustkit")) == .Library)
+  on_daemons({
+    unloadNamespace("hclustkit")
+    .libPaths(character(), include.site = FALSE)
+  })
+  expect_refusal(resample(5, "test"), "workers", "has no hclustkit")
+})
