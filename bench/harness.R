@@ -100,3 +100,35 @@ with_option <- function(name, value, run) {
 }
 
 linkages <- c("single", "complete", "average", "mcquitty", "ward.D", "ward.D2", "centroid", "median")
+
+clustered_rows <- function(n, p) normal_rows(n, p) + 3 * normal_rows(40, p)[sample(40, n, TRUE), ]
+
+low_rank_rows <- function(n, p) normal_rows(n, 5) %*% normal_rows(5, p) + 0.1 * normal_rows(n, p)
+
+# The seconds for one pass over all pairs of rows, at the better of the rates of dist() and predict().
+pass_seconds <- function(x, distance = "euclidean") {
+  part <- x[seq_len(10000), ]
+  groups <- hc_cut(hc_tree(part, "single", distance, "none"), 1)
+  choose(nrow(x), 2) * min(
+    time_of(function() predict(groups, part, "average")) / 10000^2,
+    time_of(function() dist(part, distance)) / choose(10000, 2)
+  )
+}
+
+# A row of the table for work that has no peer in R, against a yardstick in seconds.
+against <- function(work, ours, yardstick, seconds, target) {
+  own <- with_peak_memory(ours)
+  time <- median_seconds(list(ours), own$seconds)
+  report(work, time, yardstick, seconds, target, own$megabytes)
+  invisible(time)
+}
+
+time_of <- function(run) median_seconds(list(run), seconds_for(run, 1))
+
+fit_of <- function(x, linkage, ...) {
+  force(x)
+  function() hc_tree(x, linkage, ..., scale = "none")
+}
+
+# The length of the spanning tree is the sum of the heights under single linkage.
+same_length <- function(tree, mst) all.equal(sum(tree$height), sum(mst$mst.dist))

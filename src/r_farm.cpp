@@ -41,7 +41,7 @@ void RFarm::scatter(const Pass& pass, double parts, std::function<void(SEXP)> re
 }
 
 Shortlists RFarm::sweep(const Pass& pass) {
-  Shortlists lists(pass.size(), pass.length);
+  Shortlists lists(pass.size(), pass.length, context_);
   scatter(pass, 1, [&](SEXP share) {
     const Span<const int> ids = integers_of(VECTOR_ELT(share, 0));
     const Span<const double> distances = doubles_of(VECTOR_ELT(share, 1));

@@ -10,7 +10,7 @@ class RFarm : public Farm {
  public:
   // R's scatter(pass, parts, receive) has core_run_share() run on each share of a pass, in at least
   // `parts` parts, and hands each result to core_receive_share(receive, result).
-  explicit RFarm(SEXP scatter) : scatter_(scatter) {}
+  RFarm(SEXP scatter, Context& context) : scatter_(scatter), context_(context) {}
 
   void note_scale(double scale) override { scale_ = scale; }
   void note_kept(const std::vector<Index>& rows) override { kept_ = rows; }
@@ -21,6 +21,7 @@ class RFarm : public Farm {
   void scatter(const Pass& pass, double parts, std::function<void(SEXP)> receive) const;
 
   SEXP scatter_;
+  Context& context_;
   double scale_ = 1;
   std::vector<Index> kept_;
 };

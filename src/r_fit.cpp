@@ -55,7 +55,7 @@ SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, 
   return hk::in_session(labels, [&](hk::Context& context) {
     hk::Request request = hk::request_of(linkage, weights, Rf_nrows(x));
     request.memory = memory;
-    hk::RFarm farm(scatter);
+    hk::RFarm farm(scatter, context);
     if (scatter != R_NilValue) request.farm = &farm;
     return hk::tree_fields(
         hk::fit_rows(hk::view_of(x), hk::measure_of(metric, power), request, context));

@@ -21,6 +21,15 @@ class UnionFind {
     return item;
   }
   void attach(Index root, Index new_root) { parent_[root] = new_root; }
+  // Numbers the sets 0, 1, ... and gives each item its number. Every parent must be a lower item.
+  std::vector<Index> take_numbers() {
+    for (Index item = 0, sets = 0; item < count_of(parent_); ++item) {
+      const Index parent = std::exchange(parent_[item], sets);
+      sets += static_cast<Index>(parent == item);
+      parent_[item] = parent_[parent];
+    }
+    return std::move(parent_);
+  }
   void prefetch(Index item) const { __builtin_prefetch(&parent_[item]); }
 
  private:

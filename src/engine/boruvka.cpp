@@ -7,8 +7,9 @@
 namespace hk {
 namespace {
 
+constexpr Index kBlock = ForeignSearch::kBlock;
 // Objects are handled in fixed pieces, so that no result depends on the threads.
-constexpr Index kPiece = 128 * ForeignSearch::kBlock;
+constexpr Index kPiece = 128 * kBlock;
 
 // The best edge out of a component, and a floor under those that are not known.
 struct Exit {
@@ -19,6 +20,16 @@ struct Exit {
     if (other.edge.height < edge.height) edge = other.edge;
     doubt = std::min(doubt, other.doubt);
   }
+};
+
+// Successive objects in one component.
+struct Run {
+  Index first;
+  Index last;
+  Index component;
+  // The best known edge and the least floor of these objects. A run needs no second look until that
+  // edge is taken or that floor matters, so late rounds cost little.
+  Exit exit;
 };
 
 class Boruvka {
@@ -32,20 +43,25 @@ class Boruvka {
         lead_(n_),
         runs_(ceil_div(n_, kPiece)) {
     edges_.reserve(n_);
+    prefer_huge_pages(edges_.data(), n_ * sizeof(Merge));
     context.parallel_each(n_, 3, [&](Index object) { lead_[object] = lists.of(object)[0]; });
   }
 
   Merges run() {
     // In the first round each object is a component, and the head of its list is the way out.
-    exits_.resize(n_);
-    context_.parallel_each(n_, 3, [&](Index object) { exits_[object] = exit_from(object); });
-    while (join() && exits_.size() > 1) {
-      collect([&](Index first, Index last, Index) { return follow_lists(first, last); });
-      if (search_ == nullptr) continue;
-      search_->set_components(component_);
-      for (Exit& exit : exits_) exit.doubt = kInfinity;
-      collect([&](Index first, Index last, Index component) {
-        return search_run(first, last, exits_[component].edge.height);
+    bool joined = join(n_, [&](Index object) { return exit_from(object); });
+    while (joined && exits_.size() > 1) {
+      each_piece([&](Index piece) { update_runs(piece); });
+      pool_exits();
+      if (search_ != nullptr) {
+        search_->set_components(component_);
+        each_piece([&](Index piece) {
+          for (Run& run : runs_[piece]) search_run(run);
+        });
+        pool_exits();
+      }
+      joined = join(count_of(exits_), [&](Index component) {
+        return Exit{exits_[component].edge, search_ == nullptr ? exits_[component].doubt : kInfinity};
       });
     }
     return std::move(edges_);
@@ -58,76 +74,89 @@ class Boruvka {
     return {{object, lead.id, lead.distance}, kInfinity};
   }
 
-  // Calls explore(first, last, component) on each run of objects in one component, and gives the
-  // component the Exit that it returns.
-  template <class Explore>
-  void collect(Explore explore) {
-    context_.parallel_for(count_of(runs_), 20.0 * n_, [&](Index piece, int) {
-      runs_[piece].clear();
-      const Index end = std::min(n_ - piece * kPiece, kPiece) + piece * kPiece;
-      for (Index first = piece * kPiece, last = first; first < end; first = last) {
-        const Index component = component_[first];
-        while (last < end && component_[last] == component) ++last;
-        runs_[piece].emplace_back(component, explore(first, last, component));
-      }
-    });
-    for (const auto& runs : runs_) {
-      for (const auto& [component, exit] : runs) exits_[component].absorb(exit);
+  template <class Body>
+  void each_piece(Body body) {
+    context_.parallel_for(count_of(runs_), 20.0 * n_, [&](Index piece, int) { body(piece); });
+  }
+
+  void pool_exits() {
+    for (const std::vector<Run>& runs : runs_) {
+      for (const Run& run : runs) exits_[run.component].absorb(run.exit);
     }
   }
 
-  Exit follow_lists(Index first, Index last) {
-    Exit exit;
-    const Index own = component_[first];
-    for (Index object = first; object < last; ++object) {
+  // Joins the runs of a piece that are now in one component, up to a block's length.
+  void update_runs(Index piece) {
+    std::vector<Run>& runs = runs_[piece];
+    const auto extends = [](const Run& run, Index first, Index component) {
+      return run.component == component && first % kBlock != 0;
+    };
+    if (runs.empty()) {
+      const Index end = std::min(n_ - piece * kPiece, kPiece) + piece * kPiece;
+      for (Index first = piece * kPiece; first < end; first = runs.back().last) {
+        Run run{first, first + 1, component_[first], {}};
+        while (run.last < end && extends(run, run.last, component_[run.last])) ++run.last;
+        follow_lists(run);
+        runs.push_back(run);
+      }
+      return;
+    }
+    Index kept = 0;
+    for (Run run : runs) {
+      run.component = component_[run.first];
+      if (run.exit.edge.b != kNone && component_[run.exit.edge.b] == run.component) follow_lists(run);
+      if (kept > 0 && extends(runs[kept - 1], run.first, run.component)) {
+        runs[kept - 1].last = run.last;
+        runs[kept - 1].exit.absorb(run.exit);
+      } else {
+        runs[kept++] = run;
+      }
+    }
+    runs.resize(kept);
+  }
+
+  // Moves each lead that now points inside the component on down its list.
+  void follow_lists(Run& run) {
+    run.exit = {};
+    for (Index object = run.first; object < run.last; ++object) {
       Neighbour& lead = lead_[object];
-      if (lead.id != kNone && component_[lead.id] == own) {
+      if (lead.id != kNone && component_[lead.id] == run.component) {
         const double floor = std::max(lead.distance, lists_.floor(object));
         const Span<const Neighbour> list = lists_.of(object);
         const Neighbour* next = std::find_if(list.begin(), list.end(), [&](const Neighbour& other) {
-          return other.id == kNone || component_[other.id] != own;
+          return other.id == kNone || component_[other.id] != run.component;
         });
         lead = next == list.end() ? Neighbour{kNone, floor} : *next;
       }
-      exit.absorb(exit_from(object));
+      run.exit.absorb(exit_from(object));
     }
-    return exit;
   }
 
-  // Searches from the objects whose floor leaves room for an edge shorter than `limit`.
-  Exit search_run(Index first, Index last, double limit) {
-    constexpr Index kBlock = ForeignSearch::kBlock;
-    Exit exit;
-    Index cleared_block = kNone;
-    double clearance = 0;
-    for (Index object = first; object < last; ++object) {
+  // Searches from the objects whose floor leaves room for an edge shorter than the best known.
+  void search_run(Run& run) {
+    double limit = exits_[run.component].edge.height;
+    if (run.exit.doubt >= limit) return;
+    const double clearance = run.last - run.first == kBlock ? search_->clearance(run.first) : 0;
+    for (Index object = run.first; object < run.last; ++object) {
       Neighbour& lead = lead_[object];
-      if (lead.id != kNone || lead.distance >= limit) continue;
-      const Index block = object / kBlock * kBlock;
-      if (block != cleared_block) {
-        cleared_block = block;
-        clearance = block >= first && block + kBlock <= last ? search_->clearance(block) : 0;
-      }
-      if (clearance >= limit) {
-        lead.distance = clearance;
-        continue;
-      }
-      lead = search_->nearest_foreign(object, limit);
-      if (lead.id == kNone) continue;
-      exit.edge = {object, lead.id, lead.distance};
-      limit = lead.distance;
+      if (lead.id != kNone) continue;
+      lead.distance = std::max(lead.distance, clearance);
+      if (lead.distance >= limit) continue;
+      // Looking beyond the limit costs little more, and spares the search in the next rounds.
+      lead = search_->nearest_foreign(object, 4 * limit);
+      limit = std::min(limit, lead.distance);
     }
-    return exit;
+    follow_lists(run);
   }
 
-  // Takes each proven exit. Exits can close a cycle only if all on it are equally long, and then
-  // any one may be dropped. Returns whether any was taken.
-  bool join() {
-    const Index count = count_of(exits_);
+  // Takes each proven exit_of(component). Exits can close a cycle only if all on it are equally
+  // long, and then any one may be dropped. Returns whether any was taken.
+  template <class ExitOf>
+  bool join(Index count, ExitOf exit_of) {
     const Index before = count_of(edges_);
     UnionFind joined(count);
     for (Index from = 0; from < count; ++from) {
-      const Exit& exit = exits_[from];
+      const Exit exit = exit_of(from);
       if (exit.edge.a == kNone || exit.edge.height > exit.doubt) continue;
       const Index a = joined.find(from);
       const Index b = joined.find(component_[exit.edge.b]);
@@ -135,16 +164,12 @@ class Boruvka {
       joined.attach(std::max(a, b), std::min(a, b));
       edges_.push_back(exit.edge);
     }
-    std::vector<Index> renamed(count);
-    Index left = 0;
-    for (Index old = 0; old < count; ++old) {
-      const Index root = joined.find(old);
-      renamed[old] = root == old ? left++ : renamed[root];
-    }
+    const std::vector<Index> renamed = joined.take_numbers();
     context_.parallel_each(n_, 1, [&](Index i) { component_[i] = renamed[component_[i]]; });
-    exits_.assign(left, Exit());
-    context_.advance(count - left);
-    return count_of(edges_) > before;
+    const Index taken = count_of(edges_) - before;
+    exits_.assign(count - taken, Exit());
+    context_.advance(taken);
+    return taken > 0;
   }
 
   const Shortlists& lists_;
@@ -153,9 +178,9 @@ class Boruvka {
   Index n_;
   std::vector<Index> component_;
   // Each object's nearest in another component, or kNone and a floor under its distance.
-  std::vector<Neighbour> lead_;
+  Buffer<Neighbour> lead_;
   std::vector<Exit> exits_;
-  std::vector<std::vector<std::pair<Index, Exit>>> runs_;
+  std::vector<std::vector<Run>> runs_;
   Merges edges_;
 };
 

@@ -42,13 +42,18 @@ class Queue {
 
 }  // namespace
 
-Attempt merge_in_order(NeighbourSearch& search, std::vector<Neighbour> nearest, Index goal,
+Attempt merge_in_order(NeighbourSearch& search, Index goal,
                        double margin, Context& context) {
   struct Times {
     Index searched = 0;
     Index changed = 0;
   };
   const Index n = search.size();
+  std::vector<Neighbour> nearest(n);
+  Context serial(&context);
+  (search.concurrent() ? context : serial).parallel_ranges(n, search.search_cost(), [&](Index first, Index last, int worker) {
+    for (Index i = first; i < last; ++i) nearest[i] = search.nearest(i, worker);
+  });
   Queue queue(nearest, context);
   std::vector<Times> at(n);  // counted in merges
   const auto outdated = [&](const Keyed& entry) {
@@ -64,7 +69,7 @@ Attempt merge_in_order(NeighbourSearch& search, std::vector<Neighbour> nearest, 
     if (outdated(entry)) continue;
     Index cluster = entry.item;
     const Index other = nearest[cluster].id;
-    if (at[cluster].searched >= at[other].changed) {
+    if (other != kNone && at[cluster].searched >= at[other].changed) {
       merges.push_back({std::min(cluster, other), std::max(cluster, other), entry.key});
       search.merge({&merges.back(), 1});
       context.advance(1);

@@ -5,14 +5,13 @@
 // when it reaches the top (Muellner 2011, the generic algorithm).
 #pragma once
 
-#include <vector>
-
 #include "engine/rounds.h"
 
 namespace hk {
 
-// Merges until `goal` clusters are left, from each cluster's `nearest`. The merges are in order.
-Attempt merge_in_order(NeighbourSearch& search, std::vector<Neighbour> nearest, Index goal,
+// Merges until `goal` clusters are left. The merges are in order.
+// A search may leave out newer clusters, and may once answer kNone with a lower bound.
+Attempt merge_in_order(NeighbourSearch& search, Index goal,
                        double margin, Context& context);
 
 }  // namespace hk

@@ -84,7 +84,7 @@ class KdForeignSearch : public ForeignSearch {
 
 Merges kd_spanning_tree(KdTree& tree, Context& context) {
   const Index n = tree.size();
-  Shortlists lists(n, std::min(getenv("HK_N") ? atoi(getenv("HK_N")) : kNeighbours, n - 1));
+  Shortlists lists(n, std::min(kNeighbours, n - 1), context);
   context.begin_stage("Merging", 2.0 * n);
   context.parallel_ranges(n, 100.0 * tree.dimension(), [&](Index first, Index last, int) {
     for (Index slot = first; slot < last; ++slot) {
@@ -99,7 +99,7 @@ Merges kd_spanning_tree(KdTree& tree, Context& context) {
 double kd_search_work(const KdTree& tree, Context& context) {
   const Offset n = tree.size();
   const auto samples = static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64));
-  Shortlists lists(samples, kNeighbours);
+  Shortlists lists(samples, kNeighbours, context);
   std::atomic<Offset> opened{0};
   context.parallel_for(samples, 1.0 * samples * tree.size(), [&](Index i, int) {
     const auto slot = static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));

@@ -2,53 +2,56 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "base/buffer.h"
-#include "base/sort.h"
 
 namespace hk {
 namespace {
 
-// Moves the items that pass to the front, without a branch to mispredict.
-template <class Test>
-Index partition(Keyed* items, Index first, Index last, Test passes) {
-  for (Index i = first; i < last; ++i) {
-    const Keyed item = items[i];
-    items[i] = items[first];
-    items[first] = item;
-    first += static_cast<Index>(passes(item.key));
-  }
-  return first;
+// A row in the low half, and above it the leading bits of its value, as an integer of the same
+// order. A split need not be exact, since boxes are fitted afterwards.
+using Item = std::uint64_t;
+
+Index row_of(Item item) { return static_cast<Index>(item & 0xFFFFFFFF); }
+
+Item item_of(double value, Index row) {
+  std::int64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return ((bits ^ ((bits >> 63) | INT64_MIN)) & ~Item{0xFFFFFFFF}) | static_cast<Item>(row);
 }
 
-// A key near the one that belongs at `place`.
-double pivot_for(const Keyed* items, Index first, Index last, Index place) {
+// An item near the one that belongs at `place`.
+Item pivot_for(const Item* items, Index first, Index last, Index place) {
   constexpr Index kSample = 63;
   const Offset count = last - first;
   if (count < 2000) {
-    const double a = items[first + count / 6].key;
-    const double b = items[first + count / 2].key;
-    return std::max(std::min(a, b), std::min(std::max(a, b), items[last - 1 - count / 6].key));
+    const Item a = items[first + count / 6];
+    const Item b = items[first + count / 2];
+    return std::max(std::min(a, b), std::min(std::max(a, b), items[last - 1 - count / 6]));
   }
-  std::array<double, kSample> sample{};
-  for (Index i = 0; i < kSample; ++i) sample[i] = items[first + count * i / kSample].key;
+  std::array<Item, kSample> sample{};
+  for (Index i = 0; i < kSample; ++i) sample[i] = items[first + count * i / kSample];
   // Erring towards the middle leaves `place` in the smaller part.
   const Offset rank = 2 + (place - first) * Offset{kSample - 4} / count;
   std::nth_element(sample.begin(), sample.begin() + rank, sample.end());
   return sample[rank];
 }
 
-// Leaves no key before `place` greater than any from there on.
-void split_at(Keyed* items, Index first, Index last, Index place) {
+// Leaves no item before `place` greater than any from there on.
+void split_at(Item* items, Index first, Index last, Index place) {
   for (int tries = 0; first < place && place < last; ++tries) {
-    if (tries == 64) return std::nth_element(items + first, items + place, items + last);
-    const double pivot = pivot_for(items, first, last, place);
-    Index middle = partition(items, first, last, [=](double key) { return key < pivot; });
-    if (middle == first) {
-      middle = partition(items, first, last, [=](double key) { return key <= pivot; });
-      if (place <= middle) return;
+    if (last - first == 2 || tries == 64) return std::nth_element(items + first, items + place, items + last);
+    const Item pivot = pivot_for(items, first, last, place);
+    // Free of branches, which here would go wrong half the time.
+    Offset middle = first;
+    for (Offset i = first; i < last; ++i) {
+      const Item item = items[i];
+      items[i] = items[middle];
+      items[middle] = item;
+      middle += static_cast<Offset>(item < pivot);
     }
-    (place < middle ? last : first) = middle;
+    (place < middle ? last : first) = static_cast<Index>(middle);
   }
 }
 
@@ -59,7 +62,7 @@ struct Range {
 
 struct Splitter {
   MatrixView points;
-  Keyed* items;
+  Item* items;
   Index leaf;
   Index fan;
 
@@ -72,8 +75,8 @@ struct Splitter {
       double low = kInfinity;
       double high = -kInfinity;
       for (Index i = range.first; i < range.last; i += step) {
-        low = std::min(low, points(items[i].item, column));
-        high = std::max(high, points(items[i].item, column));
+        low = std::min(low, points(row_of(items[i]), column));
+        high = std::max(high, points(row_of(items[i]), column));
       }
       widest = high - low > most ? column : widest;
       most = std::max(most, high - low);
@@ -88,8 +91,17 @@ struct Splitter {
     while (cell * fan < count) cell *= fan;
     const auto place = static_cast<Index>(range.first + ceil_div(count, cell) / 2 * cell);
     const Index column = widest_column(range);
-    for (Index i = range.first; i < range.last; ++i) items[i].key = points(items[i].item, column);
-    split_at(items, range.first, range.last, place);
+    // Measured from a typical point, few bits suffice. If the split falls where they tell nothing
+    // apart, as inside a far clump, it is made again from a point there.
+    Index origin = range.first;
+    for (int attempt = 0; attempt < 2; ++attempt, origin = place) {
+      const double zero = points(row_of(items[origin]), column);
+      for (Index i = range.first; i < range.last; ++i) {
+        items[i] = item_of(points(row_of(items[i]), column) - zero, row_of(items[i]));
+      }
+      split_at(items, range.first, range.last, place);
+      if (items[place - 1] >> 32 != items[std::min(place + leaf, range.last) - 1] >> 32) break;
+    }
     return place;
   }
 
@@ -106,8 +118,8 @@ struct Splitter {
 std::vector<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& context) {
   constexpr Index kOneTask = 8192;
   const Index n = points.rows;
-  const Buffer<Keyed> items(n);
-  context.parallel_each(n, 2, [&](Index i) { items[i].item = i; });
+  const Buffer<Item> items(n);
+  context.parallel_each(n, 2, [&](Index i) { items[i] = i; });
   const Splitter splitter{points, items.data(), leaf, fan};
   for (std::vector<Range> ranges{{0, n}}; !ranges.empty();) {
     std::vector<Range> halves(2 * ranges.size(), {0, 0});
@@ -123,7 +135,7 @@ std::vector<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& c
                  [](Range range) { return range.last > range.first; });
   }
   std::vector<Index> order(n);
-  context.parallel_each(n, 1, [&](Index i) { order[i] = items[i].item; });
+  context.parallel_each(n, 1, [&](Index i) { order[i] = row_of(items[i]); });
   return order;
 }
 

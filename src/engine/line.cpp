@@ -36,7 +36,7 @@ Interval joined(const Interval& a, const Interval& b, double height, Linkage lin
   Interval both{a.low, b.high, 0, 0, a.weight + b.weight, 0, height, a.object};
   if (linkage == Linkage::kComplete) {
     both.from_low = both.from_high = b.high - a.low;
-  } else if (linkage != Linkage::kSingle) {
+  } else {
     const double b_share = share_of_second(linkage, a.weight, b.weight);
     const double a_share = share_of_second(linkage, b.weight, a.weight);
     both.from_low = a.from_low + b_share * gap;
@@ -56,6 +56,11 @@ Attempt merge_on_line(Span<const double> values, const std::vector<double>& weig
   sort_keyed(sorted, context);
   Attempt result;
   result.merges.reserve(n);
+  if (linkage == Linkage::kSingle) {
+    // The gaps are the spanning tree.
+    for (Index i = 1; i < n; ++i) result.merges.push_back({sorted[i - 1].item, sorted[i].item, sorted[i].key - sorted[i - 1].key});
+    return result;
+  }
   // Along `behind`, each interval is nearer to the one before it than that is to its own. Intervals
   // that a merge has put in doubt wait in `ahead`.
   struct Link {
@@ -69,7 +74,10 @@ Attempt merge_on_line(Span<const double> values, const std::vector<double>& weig
       if (next % 65536 == 0) context.checkpoint();
       __builtin_prefetch(&weights[sorted[std::min(next + 16, n - 1)].item]);
       const Keyed point = sorted[next++];
-      ahead.push_back({point.key, point.key, 0, 0, weights[point.item], 0, 0, point.item});
+      Interval& alone = ahead.emplace_back();
+      alone.low = alone.high = point.key;
+      alone.weight = weights[point.item];
+      alone.object = point.item;
     }
     const double onward = ahead.empty() || behind.empty()
                               ? kInfinity

@@ -16,6 +16,13 @@ constexpr Index kLookAhead = 24;
 // A row whose sum is below this cannot overflow in any update.
 constexpr double kLargestSafe = 1e280;
 
+// std::lower_bound, without branches to mispredict.
+Index count_below(const Index* sorted, Index count, Index value) {
+  Index below = 0;
+  for (; count > 1; count -= count / 2) below += sorted[below + count / 2 - 1] < value ? count / 2 : 0;
+  return below + static_cast<Index>(count == 1 && sorted[below] < value);
+}
+
 class Replay {
  public:
   Replay(Triangle& matrix, std::vector<double> weights, const Updater& update, Context& context)
@@ -82,9 +89,7 @@ class Replay {
   Index blocks() const { return ceil_div(n_, kBlock); }
   Index block_end(Index block) const { return std::min(n_, (block + 1) * kBlock); }
   double& floor(Index block, Index row) const { return floor_[Offset{block} * n_ + row]; }
-  Index place_of(Index row) const {
-    return static_cast<Index>(std::lower_bound(alive_.begin(), alive_.end(), row) - alive_.begin());
-  }
+  Index place_of(Index row) const { return count_below(alive_.data(), count_of(alive_), row); }
 
   void reset() {
     alive_ = sequence(n_);
@@ -185,8 +190,8 @@ class Replay {
     alive_.erase(alive_.begin() + before_j);
     gone_[j] = nearest_[j] = kNaN;
     const Index count = blocks();
-    const Index tasks = std::min(count, 4 * context_.threads());
-    const double cost = n_ < 4 * kBlock ? 0 : 5.0 * before_j + 0.5 * n_;
+    const Index tasks = n_ < 1000 ? 1 : std::min(count, (n_ < 4000 ? 2 : 4) * context_.threads());
+    const double cost = n_ < 1000 ? 0 : 5.0 * before_j + 0.5 * n_;
     context_.parallel_for(tasks, update_.careful ? 30.0 * n_ : cost, [&](Index task, int) {
       const Index first = task * count / tasks;
       const Index last = (task + 1) * count / tasks;
@@ -214,24 +219,27 @@ class Replay {
     const Offset* origin = origin_.data();
     double* d = d_;
     const Index left = before_j - place;
-    const auto count = static_cast<Index>(
-        std::lower_bound(rows, rows + std::min(left, kBlock), block_end(block)) - rows);
-    const auto early = static_cast<Index>(std::lower_bound(rows, rows + count, i) - rows);
+    const Index count = block_end(block) >= j ? left : count_below(rows, std::min(left, kBlock), block_end(block));
+    const Index early = block_end(block) <= i ? count : block * kBlock >= i ? 0 : count_below(rows, count, i);
+    // A matrix that fits the cache needs no help.
+    const Index fetched = n_ < 1000 ? 0 : left - kLookAhead;
     const Index late = early < count && rows[early] == i ? early + 1 : early;
     double a[kBlock];
     double b[kBlock];
     double weights[kBlock];
     for (Index t = 0; t < early; ++t) {
-      const Offset soon = origin[rows[std::min(t + kLookAhead, left - 1)]];
-      __builtin_prefetch(d + (soon + j));
-      __builtin_prefetch(d + std::max<Offset>(soon + i, 0));
+      if (t < fetched) {
+      const double* soon = d + (origin[rows[t + kLookAhead]] + j);
+      __builtin_prefetch(soon);
+      __builtin_prefetch(soon - (j - i));
+      }
       a[t] = d[origin[rows[t]] + i];
       b[t] = d[origin[rows[t]] + j];
       weights[t] = weight_[rows[t]];
     }
     if (late > early) a[early] = b[early] = weights[early] = kNaN;
     for (Index t = late; t < count; ++t) {
-      __builtin_prefetch(d + (origin[rows[std::min(t + kLookAhead, left - 1)]] + j));
+      if (t < fetched) __builtin_prefetch(d + (origin[rows[t + kLookAhead]] + j));
       a[t] = d[origin[i] + rows[t]];
       b[t] = d[origin[rows[t]] + j];
       weights[t] = weight_[rows[t]];
@@ -242,12 +250,13 @@ class Replay {
     bool changed = false;
     double* floors = &floor(i / kBlock, 0);
     const Index* neighbour = neighbour_.data();
+    double* nearest = nearest_.data();
     for (Index t = 0; t < early; ++t) {
       const Index k = rows[t];
       d[origin[k] + i] = a[t];
       floors[k] = lesser(a[t], floors[k]);
-      if (a[t] < nearest_[k]) {
-        nearest_[k] = a[t];
+      if (a[t] < nearest[k]) {
+        nearest[k] = a[t];
         neighbour_[k] = i;
         changed = true;
       } else if (neighbour[k] == i || neighbour[k] == j) {

@@ -20,7 +20,7 @@ class Rounds {
   }
 
   Merges run() {
-    bool pays = true;
+    bool pays = search_.concurrent();
     while (pays && !done()) pays = round();
     for (const Index start : open_) {
       while (state_[start] == State::kOpen && !done()) follow_chain(start);

@@ -30,10 +30,12 @@ class NeighbourSearch {
   virtual Index size() const = 0;
   // Rough nanoseconds for one search.
   virtual double search_cost() const = 0;
-  // kNone if the nearest cannot be proven. Threads may ask about distinct clusters at once.
+  // kNone if the nearest cannot be proven. Threads ask about distinct clusters.
   virtual Neighbour nearest(Index cluster, int worker) = 0;
   // In each merge `a` absorbs `b`. No cluster appears twice.
   virtual void merge(Span<const Merge> merges) = 0;
+  // Whether threads may ask at once.
+  virtual bool concurrent() const { return true; }
   // Whether to stop early because searches have grown dearer than another method.
   virtual bool spent() { return false; }
 };

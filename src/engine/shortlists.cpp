@@ -14,7 +14,7 @@ namespace {
 // comparison with a thread's own, possibly stale, copy of the floors.
 class SharedLists {
  public:
-  SharedLists(Index n, Index length) : lists_(n, length), floors_(n), busy_(n) {
+  SharedLists(Index n, Index length, Context& context) : lists_(n, length, context), floors_(n), busy_(n) {
     for (auto& floor : floors_) floor.store(kInfinity, std::memory_order_relaxed);
   }
 
@@ -86,7 +86,7 @@ Shortlists sweep(const TileSource& source, Index length, Share share, Context& c
   // Bands are taken in a scattered order. In sorted data each would otherwise beat the last.
   auto stride = static_cast<Offset>(0.618 * bands);
   while (std::gcd<Offset>(stride, bands) != 1) ++stride;
-  SharedLists lists(source.size(), length);
+  SharedLists lists(source.size(), length, context);
   std::vector<Tile> tiles(context.threads());
   std::vector<std::vector<double>> floors(context.threads());
   const double pairs = static_cast<double>(pair_count(source.size())) / share.parts;

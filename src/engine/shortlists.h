@@ -1,8 +1,6 @@
 // Each object's few nearest neighbours, and the sweep over all pairs that finds them.
 #pragma once
 
-#include <vector>
-
 #include "engine/rounds.h"
 #include "metric/pair_source.h"
 
@@ -11,7 +9,9 @@ namespace hk {
 class Shortlists {
  public:
   // Lists start full of placeholders, at infinite distance and with id kNone.
-  Shortlists(Index n, Index length) : length_(length), entries_(Offset{n} * length) {}
+  Shortlists(Index n, Index length, Context& context) : length_(length), entries_(Offset{n} * length) {
+    context.parallel_each(n, 2.0 * length, [&](Index i) { std::fill_n(&entries_[Offset{i} * length], length, Neighbour()); });
+  }
 
   Index size() const { return static_cast<Index>(entries_.size() / length_); }
   Index length() const { return length_; }
@@ -35,7 +35,7 @@ class Shortlists {
 
  private:
   Index length_;
-  std::vector<Neighbour> entries_;
+  Buffer<Neighbour> entries_;
 };
 
 // One pass over the pairs. Throws for a missing distance.

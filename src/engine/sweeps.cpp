@@ -13,10 +13,11 @@
 namespace hk {
 namespace {
 
-Index env(const char* name, Index fallback) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : fallback;
-}
+// Longer lists prove more merges and cost more to keep. That is worth most when each sweep has to
+// compute all pairs again.
+constexpr Index kStoredLength = 24;
+constexpr Index kComputedLength = 16;
+constexpr Index kRepeatedLength = 112;
 
 // Merges what the lists prove, in `partition` too. Merges name clusters as the partition does.
 Merges merge_on_lists(const Shortlists& lists, const PairSource& source, Partition& partition,
@@ -41,9 +42,9 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     const double spare = owned ? settings.memory - Triangle::bytes(n) : Triangle::bytes(n);
     if (spare < Triangle::bytes(n) / 2) break;
     Partition partition(settings.linkage, weights);
-    const Shortlists lists = sweep(matrix, std::min(n - 1, env("HK_K", 24)), {}, context);
+    const Shortlists lists = sweep(matrix, std::min(n - 1, kStoredLength), {}, context);
     const Merges merges = merge_on_lists(lists, matrix, partition, sequence(n), settings,
-                                         pair_count(n) / env("HK_B", 16) + n, context);
+                                         pair_count(n) / 16 + n, context);
     if (settings.margin > 0) {
       Merges sorted = merges;
       sort_by_height(sorted, context);
@@ -51,7 +52,6 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
       if (attempt.near_tie) return;
     }
     const std::vector<Index> clusters = partition.clusters();
-    if (getenv("HK_V")) fprintf(stderr, "%d -> %d; ", n, count_of(clusters));
     const Groups groups = partition.groups(clusters);
     // Too little progress to pay for a smaller matrix: replay does without these merges.
     if (contraction_bytes(groups) > std::min(spare, 0.85 * Triangle::bytes(n))) break;
@@ -71,15 +71,17 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
   attempt.near_tie |= rest.near_tie;
 }
 
-// Merges in order of height, from each cluster's nearest, until `goal` clusters are left.
-Merges merge_on_rows(const Shortlists& lists, const Points& points, Partition& partition,
-                     const std::vector<Index>& clusters, Index goal, const SweepSettings& settings, Context& context) {
-  std::vector<Neighbour> nearest(lists.size());
-  for (Index cluster = 0; cluster < lists.size(); ++cluster) nearest[cluster] = lists.of(cluster)[0];
-  context.begin_stage("Merging", lists.size() - goal);
-  RowSearch search(points, partition, clusters, nearest, settings.linkage, settings.memory, context);
+// Merges until `goal` clusters are left.
+Merges merge_on_rows(const Passes& passes, Partition& partition, const std::vector<Index>& clusters,
+                     Index goal, const SweepSettings& settings, Context& context) {
+  const Index count = count_of(clusters);
+  // Centroid and median come here first, so their clusters are the points.
+  std::optional<Shortlists> lists;
+  if (!is_reducible(settings.linkage)) lists = passes.sweep(nullptr, std::min(count - 1, kComputedLength));
+  context.begin_stage("Merging", count - goal);
+  RowSearch search(passes.points(), partition, clusters, lists ? &*lists : nullptr, settings.linkage, settings.memory, context);
   Merges merges;
-  append_merges(merges, merge_in_order(search, std::move(nearest), goal, 0, context).merges, clusters);
+  append_merges(merges, lists ? merge_in_order(search, goal, 0, context).merges : merge_in_rounds(search, goal, context), clusters);
   return merges;
 }
 
@@ -99,6 +101,8 @@ void sweep_computed(const Passes& passes, Partition& partition, const SweepSetti
   const Adjusted source(points, false, passes.ward_weights(), context.wide_vectors());
   const Index n = points.size();
   const auto most_in_matrix = static_cast<Index>(std::clamp<double>(std::sqrt(settings.memory / 4), 2, n));
+  // An entry takes 16 bytes, twice over.
+  const auto repeated_length = static_cast<Index>(std::clamp<double>(settings.memory / 32 / n, 8, kRepeatedLength));
   bool lists_pay = is_reducible(settings.linkage);
   for (;;) {
     const std::vector<Index> clusters = partition.clusters_by_size();
@@ -107,7 +111,7 @@ void sweep_computed(const Passes& passes, Partition& partition, const SweepSetti
     const Groups groups = count < n ? partition.groups(clusters) : Groups();
     const Groups* pooled = count < n ? &groups : nullptr;
     const bool fits = count <= most_in_matrix;
-    const bool sweep_first = lists_pay && count == n && n > settings.replay_up_to && points.pair_cost() <= env("HK_C", kCheapPair);
+    const bool sweep_first = lists_pay && count == n && n > settings.replay_up_to && points.pair_cost() <= kCheapPair;
     if (fits && !sweep_first) {
       std::optional<Triangle> matrix(std::in_place, count, context);
       passes.fill(pooled, matrix->writable());
@@ -116,13 +120,12 @@ void sweep_computed(const Passes& passes, Partition& partition, const SweepSetti
     }
     Merges merges;
     if (lists_pay) {
-      const Index length = std::min(count - 1, fits ? env("HK_K3", 16) : env("HK_K2", 64));
+      const Index length = std::min(count - 1, fits ? kComputedLength : repeated_length);
       merges = merge_on_lists(passes.sweep(pooled, length), source, partition, clusters, settings, pair_count(n) / 8 + n, context);
       lists_pay = count_of(merges) > count / 5;
     } else {
-      merges = merge_on_rows(passes.sweep(pooled, 1), points, partition, clusters, most_in_matrix, settings, context);
+      merges = merge_on_rows(passes, partition, clusters, most_in_matrix, settings, context);
     }
-    if (getenv("HK_V")) fprintf(stderr, "%d => %d; ", count, count - count_of(merges));
     attempt.merges.insert(attempt.merges.end(), merges.begin(), merges.end());
   }
 }

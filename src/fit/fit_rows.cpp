@@ -133,7 +133,7 @@ class RowFit {
       const Index goal = std::max(
           fewest, search.size() < (is_geometric(linkage_) ? 200 : 12) ? 1 : search.size() / 3);
       const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, context_)}
-                                                  : merge_in_order(search, all_nearest(search),
+                                                  : merge_in_order(search, 
                                                                    goal, margin_, context_);
       append_merges(attempt.merges, part.merges, search.objects());
       attempt.near_tie = part.near_tie || search.near_tie();
@@ -144,16 +144,6 @@ class RowFit {
       sweep_computed({*members, linkage_, {}, request_.farm, context_}, search.partition(), sweep_settings(), attempt, context_);
     }
     return attempt;
-  }
-
-  std::vector<Neighbour> all_nearest(NeighbourSearch& search) const {
-    std::vector<Neighbour> nearest(search.size());
-    context_.parallel_ranges(search.size(), search.search_cost(),
-                             [&](Index first, Index last, int worker) {
-                               for (Index i = first; i < last; ++i)
-                                 nearest[i] = search.nearest(i, worker);
-                             });
-    return nearest;
   }
 
   const Rows& rows_;

@@ -28,7 +28,6 @@ double break_even(Linkage linkage) {
 
 Index replay_limit(const Request& request) {
   if (request.engine == Engine::kSweeps) return 4;
-  if (getenv("HK_R")) return atoi(getenv("HK_R"));
   return 2500;
 }
 

@@ -1,6 +1,8 @@
 // Loops over arrays of any length, for use inside a kernel.
 #pragma once
 
+#include <algorithm>
+
 #include "simd/vec.h"
 
 namespace hk {
@@ -31,22 +33,31 @@ HK_INLINE void for_each_value(Offset count, Body body) {
 // The least value(at), passing over NaN; infinity if there is none.
 template <class V, class Value>
 HK_INLINE double least_value(Offset count, Value value) {
-  V even = kInfinity;
-  V odd = kInfinity;
-  Offset i = 0;
-  for (; i + 2 * V::kLanes <= count; i += 2 * V::kLanes) {
+  if (count < V::kLanes) {
+    double least = kInfinity;
+    for (Offset i = 0; i < count; ++i) least = lesser(value(At<double>{i}), least);
+    return least;
+  }
+  // Reading a value twice does no harm, so the end is covered by vectors that overlap.
+  V even = lesser(value(At<V>{count - V::kLanes}), kInfinity);
+  V odd = lesser(value(At<V>{std::max<Offset>(0, count - 2 * V::kLanes)}), kInfinity);
+  for (Offset i = 0; i + 2 * V::kLanes < count; i += 2 * V::kLanes) {
     even = lesser(value(At<V>{i}), even);
     odd = lesser(value(At<V>{i + V::kLanes}), odd);
   }
-  double least = least_lane(lesser(even, odd));
-  for (; i < count; ++i) least = lesser(value(At<double>{i}), least);
-  return least;
+  return least_lane(lesser(even, odd));
 }
 
 // The first position where value(at) equals `wanted`, or `count`.
 template <class V, class Value>
 HK_INLINE Index first_equal(Index count, double wanted, Value value) {
   Index i = 0;
+  for (; i + 16 <= count; i += 16) {
+    unsigned found = 0;
+    HK_UNROLL
+    for (Index k = 0; k < 16; k += V::kLanes) found |= (value(At<V>{i + k}) == wanted).bits() << k;
+    if (found != 0) return i + lowest_bit(found);
+  }
   for (; i + V::kLanes <= count; i += V::kLanes) {
     const unsigned found = (value(At<V>{i}) == wanted).bits();
     if (found != 0) return i + lowest_bit(found);

@@ -55,14 +55,17 @@ void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> o
       clusters.prefetch(object);
       __builtin_prefetch(&made_at[object]);
     }
-    Index a = clusters.find(merges[step].a);
-    Index b = clusters.find(merges[step].b);
+    const Index a = clusters.find(merges[step].a);
+    const Index b = clusters.find(merges[step].b);
     // Single objects come first, by number, and then clusters, by age.
-    if (std::pair(made_at[b], b) < std::pair(made_at[a], a)) std::swap(a, b);
-    left[step] = made_at[a] > 0 ? made_at[a] : -(a + 1);
-    right[step] = made_at[b] > 0 ? made_at[b] : -(b + 1);
-    clusters.attach(a, b);
-    made_at[b] = step + 1;
+    const Offset a_rank = made_at[a] > 0 ? Offset{steps} + made_at[a] : a;
+    const Offset b_rank = made_at[b] > 0 ? Offset{steps} + made_at[b] : b;
+    const auto name = [=](Offset rank) { return static_cast<int>(rank > steps ? rank - steps : -rank - 1); };
+    left[step] = name(std::min(a_rank, b_rank));
+    right[step] = name(std::max(a_rank, b_rank));
+    const Index root = a_rank < b_rank ? b : a;
+    clusters.attach(a ^ b ^ root, root);
+    made_at[root] = step + 1;
   }
   write_leaf_order(left, right, order);
 }
@@ -78,11 +81,10 @@ void write_leaf_order(Span<const int> left, Span<const int> right, Span<int> ord
   for (Index step = steps - 1; step >= 0; --step) {
     Index place = cell[step + 1];
     for (const int child : {left[step], right[step]}) {
-      if (child < 0) {
-        order[place++] = -child;
-      } else {
-        place += std::exchange(cell[child], place);
-      }
+      // Free of branches: a cluster leaves a mark in `order` that its first leaf overwrites.
+      order[place] = -child;
+      cell[0] = 1;
+      place += std::exchange(cell[std::max(child, 0)], place);
     }
   }
 }

@@ -1,0 +1,25 @@
+install_missing("mirai")
+begin_races("F. Many columns, more rows than a matrix allows: hc_tree()")
+
+in_passes <- function(x, note, linkage, distance = "euclidean") {
+  work <- paste0(size_text(x), note, ", ", linkage, ", ", distance)
+  against(work, fit_of(x, linkage, distance), "one pass", pass_seconds(x, distance), 1 / 5)
+}
+
+x <- normal_rows(1e5, 50)
+for (n in c(10000, 30000)) in_passes(x[seq_len(n), ], "", "average")
+for (linkage in c("single", "complete", "average", "ward.D2", "centroid", "median")) in_passes(x, "", linkage)
+for (distance in c("manhattan", "cosine")) in_passes(x, "", "average", distance)
+in_passes(clustered_rows(1e5, 50), ", clustered", "average")
+in_passes(low_rank_rows(1e5, 50), ", low rank", "average")
+
+on_daemons <- function(n) {
+  mirai::daemons(n)
+  on.exit(mirai::daemons(0))
+  mirai::collect_mirai(mirai::everywhere(options(hclustkit.threads = 1), .min = n))
+  with_peak_memory(fit_of(x, "average", workers = TRUE))
+}
+one <- on_daemons(1)
+two <- on_daemons(2)
+stopifnot(identical(one$value$height, two$value$height))
+report("100,000 x 50, average, two one-thread daemons", two$seconds, "one daemon", one$seconds, 1.7, two$megabytes)
