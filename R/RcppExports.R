@@ -61,6 +61,10 @@ core_column_summary <- function(x) {
     .Call(`_hclustkit_core_column_summary`, x)
 }
 
+core_all_finite <- function(x) {
+    .Call(`_hclustkit_core_all_finite`, x)
+}
+
 core_first_bad_step <- function(merge) {
     .Call(`_hclustkit_core_first_bad_step`, merge)
 }

@@ -72,7 +72,7 @@ looks_numeric <- function(text) {
 }
 
 infinite_rows <- function(x) {
-  if (is.finite(sum(x, na.rm = TRUE))) integer() else which(rowSums(is.infinite(x)) > 0)
+  if (core_all_finite(x)) integer() else which(rowSums(is.infinite(x)) > 0)
 }
 
 check_finite <- function(x, labels, arg) {

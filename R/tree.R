@@ -135,7 +135,7 @@ check_rows <- function(x, recipe, scale_given) {
 }
 
 check_complete <- function(x, linkage, arg) {
-  if (linkage %in% geometric_linkages && anyNA(x)) {
+  if (linkage %in% geometric_linkages && !core_all_finite(x)) {
     abort(
       "missing", "`", arg, "` has missing values in ",
       name_items(which(rowSums(is.na(x)) > 0), rownames(x)), ", which linkage ", quoted(linkage),

@@ -4,7 +4,8 @@ normal_rows <- function(n, p) matrix(rnorm(n * p), n, p)
 
 size_text <- function(x) paste(format(dim(x), big.mark = ",", trim = TRUE), collapse = " x ")
 
-# Megabytes that `run()` adds at its peak to the memory of this process. Linux only.
+# Megabytes that `run()` adds at its peak to the memory of this process. Linux only. Small
+# amounts can come from memory that the process already holds, so they are not reported.
 with_peak_memory <- function(run) {
   field <- function(name) {
     line <- grep(name, readLines("/proc/self/status"), value = TRUE)
@@ -81,7 +82,7 @@ report <- function(work, seconds, peer, peer_seconds, target, megabytes = NA) {
   verdict <- paste0(signif(target, 2), if (isTRUE(ratio < target)) " **missed**")
   print_row(
     work, time_text(seconds), peer, time_text(peer_seconds), signif(ratio, 3),
-    if (is.na(target)) "" else verdict, if (is.na(megabytes)) "" else round(megabytes)
+    if (is.na(target)) "" else verdict, if (isTRUE(megabytes > 100)) round(megabytes) else ""
   )
 }
 

@@ -196,6 +196,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_all_finite
+bool core_all_finite(SEXP x);
+RcppExport SEXP _hclustkit_core_all_finite(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_all_finite(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_first_bad_step
 int core_first_bad_step(SEXP merge);
 RcppExport SEXP _hclustkit_core_first_bad_step(SEXP mergeSEXP) {
@@ -389,6 +399,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_recurrence", (DL_FUNC) &_hclustkit_core_recurrence, 3},
     {"_hclustkit_core_set_default_threads", (DL_FUNC) &_hclustkit_core_set_default_threads, 1},
     {"_hclustkit_core_column_summary", (DL_FUNC) &_hclustkit_core_column_summary, 1},
+    {"_hclustkit_core_all_finite", (DL_FUNC) &_hclustkit_core_all_finite, 1},
     {"_hclustkit_core_first_bad_step", (DL_FUNC) &_hclustkit_core_first_bad_step, 1},
     {"_hclustkit_core_peak_heights", (DL_FUNC) &_hclustkit_core_peak_heights, 2},
     {"_hclustkit_core_step_sizes", (DL_FUNC) &_hclustkit_core_step_sizes, 1},

@@ -29,6 +29,9 @@ SEXP core_column_summary(SEXP x) {
                             Named("low") = low, Named("sd") = sd);
 }
 
+// [[Rcpp::export(rng = false)]]
+bool core_all_finite(SEXP x) { return hk::all_finite(hk::doubles_of(x), hk::wide_vectors()); }
+
 // 0 for a sound tree.
 // [[Rcpp::export(rng = false)]]
 int core_first_bad_step(SEXP merge) { return hk::first_bad_step(hk::dendrogram_of(merge)) + 1; }
@@ -188,7 +191,7 @@ SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing,
     std::vector<double> cost(detailed);
     std::vector<double> runner_up_cost(detailed);
     hk::assign(distances.crossing(), hk::sequence(count), hk::members_of(members),
-               {reduction, hk::doubles_of(hk::element(pricing, "scale")), shift}, context,
+               {reduction, hk::doubles_of(hk::element(pricing, "scale")), shift}, detail, context,
                [&](Index i, const hk::Assignment& best) {
                  group[i] = best.group;
                  if (!detail) return;

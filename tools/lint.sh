@@ -32,7 +32,7 @@ Rscript -e 'found <- lintr::lint_dir(".", pattern = "[.](R|Rmd)$"); print(found)
   -e 'quit(status = length(found) > 0)'
 
 echo "-- clang-format"
-clang-format --dry-run --Werror $sources $headers
+clang-format --dry-run --Werror $sources $headers tools/*.cpp
 
 echo "-- clang-tidy"
 includes=$(Rscript -e 'packages <- c("Rcpp", "RcppArmadillo")' \

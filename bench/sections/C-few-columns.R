@@ -1,4 +1,4 @@
-install_missing(c("fastcluster", "genieclust", "hclust1d", "quitefastmst"))
+install_missing(c("callr", "fastcluster", "genieclust", "hclust1d", "quitefastmst"))
 invisible(quitefastmst::omp_set_num_threads(threads))
 begin_races("C. From data, few columns: hc_tree()")
 
@@ -24,7 +24,7 @@ by_fastcluster <- list(hclust.vector = function() fastcluster::hclust.vector(x, 
 race("20,000 x 2, ward.D2", fit_of(x, "ward.D2"), by_fastcluster, 150, same_merges)
 
 x <- rnorm(1e6)
-for (linkage in c("single", "complete", "average", "ward.D2")) {
+for (linkage in c("single", "complete", "average", "mcquitty")) {
   peer <- list(hclust1d = function() hclust1d::hclust1d(x, method = linkage))
   race(paste("1,000,000 x 1,", linkage), fit_of(x, linkage), peer, 2, same_heights)
 }
@@ -35,6 +35,17 @@ for (linkage in fast_linkages) {
     paste("1,000,000 x 2,", linkage), fit_of(normal_rows(1e6, 2), linkage), "a tenth of the rows",
     time_of(fit_of(normal_rows(1e5, 2), linkage)), 1 / 15
   )
+}
+
+for (linkage in fast_linkages) {
+  megabytes <- callr::r(function(linkage) {
+    source("bench/harness.R")
+    library(hclustkit)
+    run <- fit_of(normal_rows(1e6, 2), linkage)
+    with_peak_memory(run)$megabytes
+  }, list(linkage))
+  verdict <- paste0("400 MB", if (isTRUE(megabytes > 400)) " **missed**")
+  print_row(paste0("1,000,000 x 2, ", linkage, ", memory in a new process"), "", "", "", "", verdict, round(megabytes))
 }
 
 n <- 250000

@@ -12,6 +12,8 @@ struct ColumnSummary {
   double sd;  // exactly 0 for a constant column, and safe from overflow
 };
 
+bool all_finite(Span<const double> values, bool wide);
+
 ColumnSummary summarise(Span<const double> column, bool wide);
 
 }  // namespace hk

@@ -23,6 +23,7 @@ Panel resample(Panel from, const std::vector<Index>& days, std::vector<double>& 
   for (Index s = 0; s < from.series; ++s) {
     const double* values = from[s].data();
     double* out = to[s].data();
+    HK_UNROLL_4
     for (const Index day : days) *out++ = values[day];
   }
   return to;

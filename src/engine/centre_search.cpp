@@ -12,6 +12,7 @@ namespace {
 // share their units: squared gaps.
 template <class Bound, class Exact>
 struct NearestQuery {
+  static constexpr int kSorted = 2;
   Index asker;
   double stretch;
   Bound lower_bound;

@@ -12,6 +12,7 @@ namespace {
 constexpr Index kNeighbours = 3;
 
 struct FewNearest {
+  static constexpr int kSorted = kNeighbours + 1;
   Shortlists& lists;
   Index list;
   double limit = DBL_MAX;
@@ -28,6 +29,7 @@ struct FewNearest {
 
 // Tags are components.
 struct NearestForeign {
+  static constexpr int kSorted = 2;
   double component;
   double limit;
   Index found = kNone;

@@ -44,6 +44,7 @@ class KdTree {
   // Visits slots outwards from `slot`, nearest first. A query has:
   //   limit                       what it still wants to beat; it may lower this as it goes
   //   bound(gap2, low, high)      a lower bound from a squared gap and a range of tags
+  //   kSorted                     how many slots of a leaf it wants in order of bound
   //   visit(other, bound)         called for each other slot whose bound is within the limit
   // With kFromLeaf it starts from the box of the slot's leaf, and visits leaves and not slots.
   // Returns how many leaves and nodes it opened.
@@ -189,8 +190,15 @@ class KdTree {
       const V tags = V::load(others + v * V::kLanes);
       query.bound(sums[v], tags, tags).store(bounds + v * V::kLanes);
     }
-    for (int k = 0; (k = take_least<V, kLeaf>(bounds, open, query.limit)) != kNone;) {
+    for (int tries = 0; tries < Query::kSorted; ++tries) {
+      const int k = take_least<V, kLeaf>(bounds, open, query.limit);
+      if (k == kNone) return;
       query.visit(leaf * kLeaf + k, bounds[k]);
+    }
+    // A limit that the nearest few have not tightened will hardly be tightened by sorting the rest.
+    for (; open != 0; open &= open - 1) {
+      const int k = lowest_bit(open);
+      if (bounds[k] <= query.limit) query.visit(leaf * kLeaf + k, bounds[k]);
     }
   }
 

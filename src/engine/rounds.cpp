@@ -22,8 +22,13 @@ class Rounds {
   Merges run() {
     bool pays = search_.concurrent();
     while (pays && !done()) pays = round();
-    for (const Index start : open_) {
-      while (state_[start] == State::kOpen && !done()) follow_chain(start);
+    // One chain from each cluster in turn, so that clusters grow evenly and stay cheap to measure.
+    while (!open_.empty() && !done()) {
+      for (const Index start : open_) {
+        if (state_[start] == State::kOpen && !done()) follow_chain(start);
+      }
+      const auto closed = [&](Index cluster) { return state_[cluster] != State::kOpen; };
+      open_.erase(std::remove_if(open_.begin(), open_.end(), closed), open_.end());
     }
     return std::move(merges_);
   }

@@ -159,13 +159,11 @@ class RowFit {
 Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context& context) {
   const Index n = rows.size();
   const bool wide = context.wide_vectors();
-  Distinct distinct = fold_duplicates(rows, request.weights, context);
   if (request.stats_ties(n)) {
-    std::optional<Merges> merges;
-    if (distinct.repeats.empty())
-      merges = RowFit(rows, measure, request, kTieMargin, context).run();
+    const std::optional<Merges> merges = RowFit(rows, measure, request, kTieMargin, context).run();
     return merges ? *merges : replay_exactly(Points(rows, measure, wide), false, request, context);
   }
+  Distinct distinct = fold_duplicates(rows, request.weights, context);
   if (distinct.repeats.empty()) return *RowFit(rows, measure, request, 0, context).run();
 
   // Some metrics leave even a row's distance to its copy undefined.

@@ -1,5 +1,7 @@
 #include "fit/plan.h"
 
+#include <algorithm>
+
 #include "metric/triangle.h"
 
 namespace hk {
@@ -16,12 +18,19 @@ bool suits_kd_tree(Linkage linkage, const Shape& shape) {
   return shape.measure.straight() && !shape.has_gaps && linkage != Linkage::kWardD;
 }
 
-// The k-d tree wins while a search opens fewer than this many leaves and nodes per row of data.
-// The figures are where the engines cross in the planner section of the benchmark.
-double break_even(Linkage linkage) {
-  if (linkage == Linkage::kSingle) return 1.0 / 100;
-  if (linkage == Linkage::kWardD2) return 1.0 / 200;
-  return is_reducible(linkage) ? 1.0 / 400 : 1.0 / 200;
+// The k-d tree wins while a search opens fewer leaves and nodes than this. The figures are where
+// the engines cross in the planner section of the benchmark.
+double break_even(const Request& request, const Shape& shape) {
+  const Linkage linkage = request.linkage;
+  double rows_per_opening = 32;
+  if (is_reducible(linkage) && linkage != Linkage::kSingle) {
+    rows_per_opening = (is_ward(linkage) ? 40 : 60) * (shape.rows > 4000 ? 2 : 1);
+  }
+  // A pass over all pairs gains more from long rows than the tree does.
+  rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
+  // Without room for a matrix it takes several passes.
+  const bool repeats = linkage != Linkage::kSingle && Triangle::bytes(shape.rows) > 4 * request.memory;
+  return shape.rows / rows_per_opening * (repeats ? 2 : 1);
 }
 
 }  // namespace
@@ -44,8 +53,8 @@ Engine plan(const Request& request, const Shape& shape,
   };
   if (allowed(Engine::kLine) && lies_on_line(shape)) return Engine::kLine;
   if (allowed(Engine::kKdTree) && suits_kd_tree(request.linkage, shape)) {
-    const double most_work = shape.rows * break_even(request.linkage);
-    if (request.engine == Engine::kKdTree || (most_work > 3 && search_work() < most_work)) {
+    const double most_work = break_even(request, shape);
+    if (request.engine == Engine::kKdTree || (most_work > 4 && shape.columns < shape.rows && search_work() < most_work)) {
       return Engine::kKdTree;
     }
   }

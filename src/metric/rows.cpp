@@ -33,9 +33,9 @@ bool make_unit(Span<double> values, bool centre, bool wide) {
                           static_cast<double>(count);
       for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) - mean); });
     }
-    const double length =
+    const double shrink = 1 /
         root(sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x) * at(x); }));
-    for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) / length); });
+    for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) * shrink); });
     return true;
   });
 }
@@ -47,6 +47,22 @@ void write_doubled_ranks(Span<const Keyed> sorted, Index* ranks) {
     while (last < count && sorted[last].key == sorted[first].key) ++last;
     for (Index i = first; i < last; ++i) ranks[sorted[i].item] = first + last + 1;
   }
+}
+
+// The same by counting, if all values are small whole numbers, as ranks and ratings are.
+bool count_doubled_ranks(Span<const double> values, std::vector<Index>& below, Index* ranks) {
+  const Index p = count_of(values);
+  below.assign(p + 2, 0);
+  for (Index column = 0; column < p; ++column) {
+    const double value = values[column];
+    if (!(value >= 0 && value <= p)) return false;
+    ranks[column] = static_cast<Index>(value);
+    if (ranks[column] != value) return false;
+    ++below[ranks[column] + 1];
+  }
+  std::partial_sum(below.begin(), below.end(), below.begin());
+  for (Index& rank : Span<Index>(ranks, p)) rank = below[rank] + below[rank + 1] + 1;
+  return true;
 }
 
 // Fills table[r] with what doubled rank r becomes once the columns `dropped` are gone, less the
@@ -82,24 +98,23 @@ double missing_value() {
 double safe_scale(MatrixView data, Measure measure, Context& context) {
   const Metric metric = measure.metric;
   if (metric > Metric::kManhattan && metric != Metric::kMinkowski) return 1;
-  double largest = 0;
-  double smallest = kInfinity;
-  for (Index column = 0; column < data.columns; ++column) {
-    for (Index row = 0; row < data.rows; ++row) {
-      const double size = std::fabs(data(row, column));
-      largest = greater(size, largest);
-      smallest = lesser(size == 0 ? kInfinity : size, smallest);
-    }
-    if (data.rows > 10000) context.checkpoint();
-  }
-  if (largest == 0) return 1;
+  // The view is of a whole matrix, so its values lie side by side.
+  const double* x = data.data;
+  const Offset count = Offset{data.rows} * data.columns;
+  const double largest = -vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
+    return least_value<Vec<decltype(target)>>(count, [=](auto at) HK_KERNEL { return 0.0 - magnitude(at(x)); });
+  });
+  if (!(largest > 0)) return 1;
   const double power = metric == Metric::kMinkowski ? std::max(measure.power, 1.0) : 2;
   const int top = std::ilogb(largest) + 2;
   // pow() rounds differently after a rescaling, so Minkowski gets one only if it must.
   if (metric == Metric::kMinkowski && std::abs(top) * power < 400) return 1;
   // The largest term is then about 2^880, which leaves room for sums and weights.
   const int shift = std::min(static_cast<int>(880 / power) - top, DBL_MAX_EXP - 1);
-  if (shift < 0 && (std::ilogb(smallest) + shift) * std::min(power, 2.0) < DBL_MIN_EXP) {
+  const auto would_vanish = [&](double value) {
+    return std::fabs(value) > 0 && (std::ilogb(value) + shift) * std::min(power, 2.0) < DBL_MIN_EXP;
+  };
+  if (shift < 0 && std::any_of(x, x + count, would_vanish)) {
     throw Failure("range", {});
   }
   return std::ldexp(1.0, shift);
@@ -108,6 +123,7 @@ double safe_scale(MatrixView data, Measure measure, Context& context) {
 struct Rows::Workspace {
   std::vector<Keyed> sorted;
   std::vector<Keyed> spare;
+  std::vector<Index> counts;
   std::vector<double> present;
 };
 
@@ -135,9 +151,11 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
       for (Index row = group * kGroup; row < end; ++row) {
         double* x = values_.data() + Offset{row} * p_;
         bool finite = true;
-        for (Index column = 0; column < p_; ++column) {
-          x[column] = data(row, column) * scale + 0.0;  // no negative zero, for hashing
-          finite &= std::isfinite(x[column]);
+        const double* in = data.data + row * data.row_stride;
+        for (Offset column = 0, p = p_, step = data.column_stride; column < p; ++column) {
+          const double value = in[column * step] * scale + 0.0;  // no negative zero, for hashing
+          x[column] = value;
+          finite &= std::isfinite(value);
         }
         gaps_[row] = static_cast<char>(!finite || p_ == 0);
         if (metric >= Metric::kBinary && metric != Metric::kMinkowski) {
@@ -181,31 +199,40 @@ void Rows::keep(const std::vector<Index>& kept) {
   if (!missing_.empty()) missing_ = gather(missing_, kept);
 }
 
+void Rows::replace_by_ranks(Index row, Workspace& workspace) {
+  const Span<double> x(values_.data() + Offset{row} * p_, p_);
+  Index* ranks = ranks_.data() + Offset{row} * p_;
+  if (!count_doubled_ranks(x, workspace.counts, ranks)) {
+    workspace.sorted.resize(p_);
+    workspace.spare.resize(p_);
+    Index present = 0;
+    for (Index column = 0; column < p_; ++column) {
+      if (!std::isnan(x[column])) workspace.sorted[present++] = {x[column], column};
+    }
+    sort_keyed({workspace.sorted.data(), present}, workspace.spare.data());
+    write_doubled_ranks({workspace.sorted.data(), present}, ranks);
+  }
+  if (!has_gap(row)) {
+    std::copy_n(ranks, p_, x.begin());
+    return;
+  }
+  for (Index column = 0; column < p_; ++column) {
+    if (std::isnan(x[column])) {
+      missing_[row].push_back(column);
+      ranks[column] = 0;
+    } else {
+      x[column] = ranks[column];
+    }
+  }
+}
+
 bool Rows::prepare(Index row, Workspace& workspace, bool wide) {
   const Span<double> x(values_.data() + Offset{row} * p_, p_);
   if (metric_ == Metric::kBinary) {
     for (double& value : x) value = std::isfinite(value) ? static_cast<double>(value != 0) : kNaN;
     return true;
   }
-  if (metric_ == Metric::kSpearman) {
-    workspace.sorted.resize(p_);
-    workspace.spare.resize(p_);
-    Index* ranks = ranks_.data() + Offset{row} * p_;
-    Index present = 0;
-    for (Index column = 0; column < p_; ++column) {
-      if (std::isnan(x[column])) {
-        missing_[row].push_back(column);
-        ranks[column] = 0;
-      } else {
-        workspace.sorted[present++] = {x[column], column};
-      }
-    }
-    sort_keyed({workspace.sorted.data(), present}, workspace.spare.data());
-    write_doubled_ranks({workspace.sorted.data(), present}, ranks);
-    for (Index column = 0; column < p_; ++column) {
-      if (ranks[column] != 0) x[column] = ranks[column];
-    }
-  }
+  if (metric_ == Metric::kSpearman) replace_by_ranks(row, workspace);
   const bool centre = Measure{metric_}.centred();
   if (!has_gap(row)) return make_unit(x, centre, wide);
   std::vector<double>& present = workspace.present;

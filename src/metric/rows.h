@@ -41,6 +41,7 @@ class Rows {
  private:
   struct Workspace;
   bool prepare(Index row, Workspace& workspace, bool wide);
+  void replace_by_ranks(Index row, Workspace& workspace);
   void prepare_powers();
 
   Metric metric_;

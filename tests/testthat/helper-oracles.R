@@ -78,11 +78,13 @@ updated_distances <- function(m, i, j, size, linkage) {
 
 # The merge checker: follows `tree` on the full matrix and returns whether each merge was a closest
 # pair at its step, at the height reported. That holds under any rule for ties.
-merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2", tolerance = 1e-9) {
+merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2",
+                               weights = NULL) {
   m <- unname(as.matrix(d))^(1 + squares)
   heights <- tree$height^(1 + squares)
+  size <- if (is.null(weights)) rep(1, nrow(m)) else weights
+  if (startsWith(linkage, "ward")) m <- m * 2 * outer(size, size) / outer(size, size, "+")
   diag(m) <- Inf
-  size <- rep(1, nrow(m))
   row_of <- integer()
   for (step in seq_along(heights)) {
     pair <- tree$merge[step, ]
@@ -90,7 +92,7 @@ merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2",
     i <- pair[1]
     j <- pair[2]
     gap <- m[i, j]
-    slack <- tolerance * abs(gap)
+    slack <- 1e-9 * abs(gap)
     if (!is.finite(gap) || gap > min(m) + slack || abs(heights[step] - gap) > slack) {
       return(FALSE)
     }
@@ -104,8 +106,8 @@ merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2",
 
 quiet_tree <- function(x, linkage, ...) hc_tree(I(x), linkage, ..., scale = "none")
 
-is_exact <- function(tree, d, linkage) {
-  merges_are_closest(tree, d, linkage, squares = linkage %in% c("ward.D2", "centroid", "median"))
+is_exact <- function(tree, d, linkage, weights = NULL) {
+  merges_are_closest(tree, d, linkage, linkage %in% c("ward.D2", "centroid", "median"), weights)
 }
 
 # Runs `holds(seed)` for each seed and reports the seeds for which it is not TRUE.

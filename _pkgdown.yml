@@ -1,0 +1,23 @@
+destination: site
+template:
+  bootstrap: 5
+
+reference:
+  - title: Drop-ins for stats
+    contents: [hclust, dist]
+  - title: Fitting
+    contents: [hc_tree, hc_series]
+  - title: From tree to groups
+    contents:
+      - hc_cut
+      - hc_choose_k
+      - summary.hc_groups
+      - plot.hc_groups
+      - predict.hc_groups
+      - hc_peers
+  - title: Working with trees
+    contents: [hc_compare, hc_reorder, hc_cophenetic, hc_spec, hc_to_scipy]
+  - title: Do the groups hold?
+    contents: [hc_stability, hc_sensitivity, hc_roll]
+  - title: Options and data
+    contents: [hclustkit-package, sp500_close, sp500_px]

@@ -1,0 +1,137 @@
+// Runs every engine without R, for ThreadSanitizer and for other processors. Every thread count
+// and vector width must give the same bits, and every engine the heights of replay.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <random>
+
+#include "analysis/quality.h"
+#include "analysis/stability.h"
+#include "fit/fit.h"
+#include "metric/points.h"
+#include "tree/cophenetic.h"
+#include "tree/leaf_order.h"
+
+namespace hk {
+namespace {
+
+// The first pair of the last row of 100,000, and of 2^31 - 1, objects.
+static_assert(row_origin(100000, 99998) + 99999 == 4999949999);
+static_assert(row_origin(INT32_MAX, INT32_MAX - 2) + (INT32_MAX - 1) == 2305843005992468480);
+
+struct QuietHost : Host {
+  void poll(const char* /*stage*/, double /*fraction_done*/) override {}
+  bool can_spare(double /*bytes*/) override { return true; }
+};
+
+using Numbers = std::vector<double>;
+
+int failures = 0;
+int checks = 0;
+
+void expect(bool holds, const char* what, int which) {
+  ++checks;
+  if (holds) return;
+  ++failures;
+  std::printf("failed: %s, case %d\n", what, which);
+}
+
+template <class Work>
+Numbers same_everywhere(int which, Work work) {
+  QuietHost host;
+  Context one(host, 1, false);
+  Context many(host, 4, has_wide_vectors());
+  Numbers result = work(one);
+  expect(work(many) == result, "the same bits", which);
+  return result;
+}
+
+Numbers heights_of(const Merges& merges) {
+  Numbers heights;
+  for (const Merge& merge : merges) heights.push_back(merge.height);
+  return heights;
+}
+
+void check_engines(MatrixView data, int first_case) {
+  for (int number = 0; number <= static_cast<int>(Linkage::kWardD2); ++number) {
+    const int which = first_case + number;
+    const auto fit = [&](Engine engine, double memory) {
+      const Request request{static_cast<Linkage>(number), Numbers(data.rows, 1), false, memory, engine};
+      return same_everywhere(which, [&](Context& context) { return heights_of(fit_rows(data, {}, request, context)); });
+    };
+    const Numbers expected = fit(Engine::kReplay, kInfinity);
+    const auto close = [](double x, double y) { return std::fabs(x - y) <= 1e-10 * y; };
+    for (const Numbers& heights : {fit(Engine::kSweeps, kInfinity), fit(Engine::kSweeps, 1e6), fit(Engine::kKdTree, kInfinity)}) {
+      expect(std::equal(heights.begin(), heights.end(), expected.begin(), close), "the heights of replay", which);
+    }
+  }
+}
+
+void check_kernels(MatrixView data) {
+  for (int number = 0; number <= static_cast<int>(Metric::kMantegna); ++number) {
+    const Measure measure{static_cast<Metric>(number), 3};
+    const Numbers d = same_everywhere(100 + number, [&](Context& context) {
+      Numbers out(pair_count(data.rows));
+      const Rows rows(data, measure, context);
+      write_triangle(Points(rows, measure, context.wide_vectors()), out.data(), context);
+      return out;
+    });
+    if (measure.metric != Metric::kEuclidean && measure.metric != Metric::kMinkowski) continue;
+    const double power = measure.metric == Metric::kEuclidean ? 2 : 3;
+    bool right = true;
+    for (Index row = 1; row < data.rows; ++row) {
+      double sum = 0;
+      for (Index k = 0; k < data.columns; ++k) sum += std::pow(std::fabs(data(0, k) - data(row, k)), power);
+      right = right && std::fabs(d[row - 1] / std::pow(sum, 1 / power) - 1) < 1e-14;
+    }
+    expect(right, "a plain loop's distances", number);
+  }
+}
+
+// What is done with a finished tree.
+Numbers analyse(MatrixView data, Context& context) {
+  const Index n = data.rows;
+  const Request request{Linkage::kAverage, Numbers(n, 1)};
+  const Merges merges = fit_rows(data, {}, request, context);
+  std::vector<int> left(n - 1), right(n - 1), order(n);
+  assemble(merges, left, right, order);
+  const Numbers heights = heights_of(merges);
+  const Dendrogram tree{left, right, heights};
+  const Rows rows(data, {}, context);
+  const Points points(rows, {}, context.wide_vectors());
+  const std::vector<char> swaps = optimal_swaps(tree, points, sequence(n), context);
+  Numbers result(swaps.begin(), swaps.end());
+  const CopheneticRows cophenetic(tree, sequence(n));
+  result.push_back(correlate_rows(cophenetic, cophenetic, n, context));
+  const Crossing crossing{[&](auto rows, auto columns, double* out) { points.block(rows, columns, out); }, 2};
+  const Members members{sequence(n), Numbers(n, 1), {0, n / 3, n}};
+  result.push_back(score_cuts(crossing, members, {{0, 1}}, context).silhouette[0]);
+  Numbers values(data.data, data.data + Offset{n} * data.columns);
+  const Original original(tree, std::vector<Index>(n, 0), 3, n - 1);
+  for (const Recurrence& replicate : bootstrap({values.data(), data.columns, n}, sequence(n), {{}, request, false, {}, 2}, original, sequence(6), {}, context)) {
+    result.push_back(replicate.jaccard[0]);
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace hk
+
+int main() {
+  std::mt19937_64 random(1);
+  hk::Numbers values(100000);
+  for (double& value : values) value = std::ldexp(static_cast<double>(random() >> 11), -53) - 0.5;
+  const auto rows = [&](hk::Index n, hk::Index p) { return hk::MatrixView{values.data(), n, p, p, 1}; };
+  hk::check_kernels(rows(400, 21));
+  hk::check_engines(rows(2100, 3), 0);
+  hk::check_engines(rows(1100, 30), 10);
+  hk::same_everywhere(200, [&](hk::Context& context) { return hk::analyse(rows(700, 12), context); });
+  for (const hk::Index p : {1, 2}) {
+    hk::same_everywhere(300 + p, [&](hk::Context& context) {
+      const hk::Request request{hk::Linkage::kSingle, hk::Numbers(40000, 1)};
+      return hk::heights_of(hk::fit_rows(rows(40000, p), {}, request, context));
+    });
+  }
+  std::printf("core: %d of %d checks hold\n", hk::checks - hk::failures, hk::checks);
+  return hk::failures == 0 ? 0 : 1;
+}

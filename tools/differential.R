@@ -1,0 +1,74 @@
+# Compares the installed package with stats and with the merge checker on many random inputs.
+# Usage, from the repository's root: Rscript tools/differential.R [inputs] [first seed]
+source("tools/setup.R")
+install_missing(c("testthat", "withr"))
+if (!nzchar(system.file(package = "hclustkit"))) install_hclustkit()
+library(hclustkit, warn.conflicts = FALSE)
+source("tests/testthat/helper-oracles.R")
+
+angular <- c("cosine", "pearson", "spearman", "mantegna")
+geometric <- c("ward.D", "ward.D2", "centroid", "median")
+
+random_input <- function(gaps) {
+  x <- random_rows(pick(c(2:30, 2:30, 31:90)), pick(c(1:5, 9, 20)), pick(shapes))
+  replace(x, runif(length(x)) < gaps, NA)
+}
+
+# An undefined distance must be refused, and nothing else may be.
+refuses <- function(code) inherits(tryCatch(code, hclustkit_error = identity), "hclustkit_error")
+
+checks <- list(
+  "dist() against stats" = function() {
+    x <- random_input(pick(c(0, 0.1, 0.5))) * 10^pick(c(0, 0, -300, -160, 160, 290))
+    metric <- pick(stats_metrics)
+    p <- pick(c(0.5, 1, 2, 3, 2.5))
+    identical(c(dist(x, metric, p = p)), c(stats::dist(x, metric, p = p)))
+  },
+  "hclust() against stats" = function() {
+    d <- stats::dist(random_input(pick(c(0, 0, 0.05))), pick(stats_metrics)) * 2^pick(c(0, -100, 100))
+    linkage <- pick(all_linkages)
+    members <- if (runif(1) < 0.3) sample(5, attr(d, "Size"), TRUE)
+    fit <- function() suppressWarnings(with_engine(pick(c("planned", "sweeps")), hclust(d, linkage, members)))
+    if (anyNA(d)) refuses(fit()) else same_tree(fit(), stats::hclust(d, linkage, members))
+  },
+  "hc_tree() against stats" = function() {
+    x <- random_input(0)
+    linkage <- pick(all_linkages)
+    size <- 2^pick(c(0, 0, -600, 900))
+    expected <- stats_tree(stats::dist(x), linkage)
+    expected$height <- expected$height * size
+    same_tree(quiet_tree(x * size, linkage), expected, 1e-10)
+  },
+  "every engine against the merge checker" = function() {
+    linkage <- pick(all_linkages)
+    straight <- linkage %in% geometric
+    x <- random_input(if (straight) 0 else pick(c(0, 0, 0.05)))
+    metric <- pick(c(rep("euclidean", 5), if (ncol(x) > 4) angular, if (!straight) stats_metrics))
+    weights <- if (runif(1) < 0.3 && nrow(x) < 30) sample(3, nrow(x), TRUE)
+    fit <- function() {
+      options <- list(hclustkit.memory = pick(c(2e9, 2000, 20)))
+      engine <- pick(c("replay", "sweeps", "sweeps", "kd_tree", "kd_tree", "line"))
+      withr::with_options(options, with_engine(engine, quiet_tree(x, linkage, metric, weights = weights)))
+    }
+    d <- tryCatch(dist(x, metric), hclustkit_error_constant_row = function(error) NA)
+    if (anyNA(d)) {
+      return(refuses(fit()))
+    }
+    if (straight && metric %in% angular[1:3]) d <- sqrt(2 * d)
+    is_exact(fit(), d, linkage, weights)
+  }
+)
+
+arguments <- as.integer(commandArgs(trailingOnly = TRUE))
+seeds <- seq(c(arguments[-1], 1)[1], length.out = c(arguments, 100000)[1])
+kind <- c(1, 2, 3, 4, 4)[seeds %% 5 + 1]
+passed <- unlist(parallel::mclapply(seq_along(seeds), function(i) {
+  set.seed(seeds[i])
+  isTRUE(try(with_machine(1, runif(1) < 0.3, checks[[kind[i]]]())))
+}, mc.cores = if (.Platform$OS.type == "unix") parallel::detectCores() else 1))
+stopifnot(length(passed) == length(seeds))
+for (k in seq_along(checks)) {
+  failed <- seeds[kind == k & !passed]
+  cat(names(checks)[k], ": ", sum(kind == k), " inputs, ", length(failed), " failed ", toString(head(failed, 20)), "\n", sep = "")
+}
+quit(status = !all(passed))

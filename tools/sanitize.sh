@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs the core under ThreadSanitizer and the bindings under gctorture, and then, unless the
+# argument is "quick", the tests under AddressSanitizer and UndefinedBehaviorSanitizer.
+# For g++ on Linux, with the package installed. Run from the repository's root.
+set -euo pipefail
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+echo "-- ThreadSanitizer"
+make -s -j"$(nproc)" -f tools/core.mk BUILD="$work/tsan" CXX=g++ FLAGS="-O1 -g1 -fsanitize=thread"
+# ThreadSanitizer cannot cope with the address randomisation of newer kernels.
+TSAN_OPTIONS=halt_on_error=1 setarch -R "$work/tsan/core_check"
+
+echo "-- gctorture"
+Rscript tools/torture.R
+
+[ "${1:-}" = quick ] && exit 0
+
+echo "-- AddressSanitizer and UndefinedBehaviorSanitizer"
+mkdir "$work/library" "$work/package"
+cp -r DESCRIPTION NAMESPACE R data src "$work/package"
+find "$work/package" -name '*.o' -delete
+echo "CXX17FLAGS = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" >"$work/Makevars"
+R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS="-j$(nproc)" \
+  R CMD INSTALL --no-test-load -l "$work/library" "$work/package" >"$work/log" 2>&1 ||
+  { cat "$work/log"; exit 1; }
+# R itself leaks at exit. The tests that start other processes are skipped, as they are on CRAN.
+R_LIBS="$work/library${R_LIBS:+:$R_LIBS}" NOT_CRAN=false \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+  LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
+  Rscript -e 'testthat::test_dir("tests/testthat", package = "hclustkit",
+    load_package = "installed", reporter = "check")'
