@@ -45,8 +45,11 @@ match_metric <- function(x, arg) {
   if (!is.na(found)) {
     return(metric_names[if (found == 7L) 1L else found])
   }
-  if (is_string(x) && nzchar(x) && startsWith("euclid", x)) "euclidean" else
+  if (is_string(x) && nzchar(x) && startsWith("euclid", x)) {
+    "euclidean"
+  } else {
     match_choice(x, metric_names, arg)
+  }
 }
 
 check_power <- function(p, metric) {

@@ -3,7 +3,11 @@
 # Returns the tree with `merge` and `order` as integers and `height` as doubles.
 check_tree <- function(tree, arg = "tree") {
   if (!inherits(tree, "hclust") || !is.list(tree)) {
-    remedy <- if (inherits(tree, "hc_groups")) "Pass its `$tree`." else "Convert it with `as.hclust()`."
+    remedy <- if (inherits(tree, "hc_groups")) {
+      "Pass its `$tree`."
+    } else {
+      "Convert it with `as.hclust()`."
+    }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }
   malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")
@@ -20,7 +24,9 @@ check_tree <- function(tree, arg = "tree") {
     malformed("`order` must hold each of 1 to ", count_text(n), " once")
   }
   if (!is.integer(order)) tree$order <- as.integer(order)
-  if (!length(tree[["labels"]]) %in% c(0L, n)) malformed("there must be ", count_text(n), " `labels`")
+  if (!length(tree[["labels"]]) %in% c(0L, n)) {
+    malformed("there must be ", count_text(n), " `labels`")
+  }
   if (has_data(tree) && !data_fits(tree[["data"]], tree[["recipe"]], n)) {
     malformed("its `data` does not match its leaves")
   }
@@ -28,7 +34,8 @@ check_tree <- function(tree, arg = "tree") {
 }
 
 is_whole <- function(x) {
-  is.numeric(x) && !anyNA(x) && (is.integer(x) || all(x == round(x) & abs(x) <= .Machine$integer.max))
+  is.numeric(x) && !anyNA(x) &&
+    (is.integer(x) || all(x == round(x) & abs(x) <= .Machine$integer.max))
 }
 
 check_merge <- function(merge, malformed) {
@@ -47,7 +54,8 @@ data_fits <- function(data, recipe, n) {
   is.double(data) && switch(recipe$kind,
     dist = isTRUE(attr(data, "Size") == n) && length(data) == n * (n - 1) / 2,
     rows = is.matrix(data) && nrow(data) == n,
-    series = is.matrix(data) && ncol(data) == length(recipe$status) && sum(recipe$status == "fitted") == n
+    series = is.matrix(data) && ncol(data) == length(recipe$status) &&
+      sum(recipe$status == "fitted") == n
   )
 }
 

@@ -30,7 +30,9 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL) {
   tree <- check_tree(tree)
   n <- leaf_count(tree)
   if (missing(k)) k <- k[k <= n]
-  if (!is.numeric(k) || !length(k)) abort("argument", "`k` must hold whole numbers, not ", describe(k), ".")
+  if (!is.numeric(k) || !length(k)) {
+    abort("argument", "`k` must hold whole numbers, not ", describe(k), ".")
+  }
   k <- sort(unique(vapply(k, check_count, 1L, "k", most = n)))
   heights <- c(0, tree$height, NA)
   result <- data.frame(
@@ -63,12 +65,19 @@ score_cuts <- function(tree, space, k) {
   } else {
     !isFALSE(is_named_euclidean(space$x)) && looks_euclidean(space$x)
   }
-  wss <- if (is_complement(space$distance)) 2 * scores$scatter else if (euclidean) scores$squared_scatter
+  wss <- if (is_complement(space$distance)) {
+    2 * scores$scatter
+  } else {
+    if (euclidean) scores$squared_scatter
+  }
   wss <- c(wss, NA_real_)[seq_along(cuts)]
   total <- sum(members$mass)
   between <- ifelse(k > 1L & k < leaf_count(tree), 1, NA)
   ratio <- between * (wss[1L] - wss[-1L]) / (k - 1) / (wss[-1L] / (total - k))
-  list(between * scores$silhouette[-1L], replace(ratio, is.nan(ratio), NA), wss[-1L] / scores$unit / scores$unit)
+  list(
+    between * scores$silhouette[-1L], replace(ratio, is.nan(ratio), NA),
+    wss[-1L] / scores$unit / scores$unit
+  )
 }
 
 #' @rdname hc_choose_k
@@ -83,11 +92,18 @@ plot.hc_choose_k <- function(x, ...) {
   )
   shown <- Filter(function(score) any(is.finite(x[[score]])), intersect(names(titles), names(x)))
   if (!length(shown)) abort("argument", "`x` has no score to plot.")
-  old <- graphics::par(mfrow = grDevices::n2mfrow(length(shown), asp = 1.2), mar = c(3.5, 4, 3.5, 1), mgp = c(2.2, 0.6, 0), las = 1)
+  old <- graphics::par(
+    mfrow = grDevices::n2mfrow(length(shown), asp = 1.2), mar = c(3.5, 4, 3.5, 1),
+    mgp = c(2.2, 0.6, 0), las = 1
+  )
   on.exit(graphics::par(old))
   for (score in shown) {
     values <- x[[score]]
-    plot(x$k, values, type = "o", pch = 20, xlab = "Groups (k)", ylab = "", main = titles[[score]], bty = "l", ...)
+    plot(
+      x$k, values,
+      type = "o", pch = 20, xlab = "Groups (k)", ylab = "", main = titles[[score]],
+      bty = "l", ...
+    )
     if (score == "wss") next
     best <- which.max(values)
     graphics::points(x$k[best], values[best], cex = 2, lwd = 2, col = "#D55E00")

@@ -24,7 +24,9 @@
 hc_compare <- function(a, b, k = NULL) {
   sides <- list(comparable(a, "a"), comparable(b, "b"))
   kinds <- vapply(sides, `[[`, "", "kind")
-  if ("dist" %in% kinds && !"tree" %in% kinds) abort("argument", "A `dist` can only be compared with a tree.")
+  if ("dist" %in% kinds && !"tree" %in% kinds) {
+    abort("argument", "A `dist` can only be compared with a tree.")
+  }
   result <- list(ari = NA_real_)
   if (!"groups" %in% kinds) {
     # The core reads a `dist` in its own order, so that goes second.
@@ -60,7 +62,9 @@ comparable <- function(x, arg) {
   } else if (is.atomic(x) && length(x) && length(dim(x)) < 2L) {
     list(kind = "groups", objects = x)
   } else {
-    abort("argument", "`", arg, "` must be groups, a vector, a tree or a `dist`, not ", describe(x), ".")
+    abort(
+      "argument", "`", arg, "` must be groups, a vector, a tree or a `dist`, not ", describe(x), "."
+    )
   }
 }
 
@@ -71,7 +75,10 @@ shared_objects <- function(a, b) {
   in_b <- shared$b[both]
   id <- function(x, places) if (is.null(names(x))) places else names(x)[places]
   only <- function(x, places) id(x, which(replace(!is.na(unname(x)), places, FALSE)))
-  list(a = unname(a[in_a]), b = unname(b[in_b]), id = id(a, in_a), entrants = only(b, in_b), leavers = only(a, in_a))
+  list(
+    a = unname(a[in_a]), b = unname(b[in_b]), id = id(a, in_a), entrants = only(b, in_b),
+    leavers = only(a, in_a)
+  )
 }
 
 # Hubert and Arabie (1985), from whole-number codes.

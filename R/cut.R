@@ -76,7 +76,8 @@ steps_for <- function(height, steps, ties) {
   n <- length(height) + 1L
   text <- paste0(
     "k = ", n - steps, " falls inside ", count_text(all - none), " merges tied at height ",
-    format(level), ", so the groups depend on the order of the data. The nearest clean cuts are k = ",
+    format(level),
+    ", so the groups depend on the order of the data. The nearest clean cuts are k = ",
     n - all, " (`ties = \"merge\"`) and k = ", n - none, " (`ties = \"split\"`)."
   )
   if (ties == "error") abort("ties", text)
@@ -93,7 +94,11 @@ peak_heights <- function(tree) {
 }
 
 steps_made <- function(tree, rule) {
-  if (is.null(rule[["h"]])) seq_along(tree$height) <= rule$steps else peak_heights(tree) <= rule[["h"]]
+  if (is.null(rule[["h"]])) {
+    seq_along(tree$height) <= rule$steps
+  } else {
+    peak_heights(tree) <= rule[["h"]]
+  }
 }
 
 cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
@@ -103,7 +108,8 @@ cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
   kept <- kept[tabulate(raw)[kept] >= rule$min_size]
   peaks <- peak_heights(tree)
   h_range <- c(max(-Inf, peaks[made]), min(Inf, peaks[!made]))
-  if (h_range[1L] > h_range[2L] || any(tree$height[!made] < h_range[1L] & peaks[!made] == h_range[1L])) {
+  if (h_range[1L] > h_range[2L] ||
+    any(tree$height[!made] < h_range[1L] & peaks[!made] == h_range[1L])) {
     h_range[] <- NA
   }
   cluster <- if (identical(kept, seq_len(sum(!made) + 1L))) raw else match(raw, kept)
@@ -127,7 +133,13 @@ set_cluster <- function(groups, cluster) {
 # The group of each leaf. Groups of series also hold series that are not leaves.
 leaf_groups <- function(groups) {
   cluster <- groups$cluster
-  unname(if (length(cluster) > leaf_count(groups$tree)) cluster[groups$tree$recipe$status == "fitted"] else cluster)
+  unname(
+    if (length(cluster) > leaf_count(groups$tree)) {
+      cluster[groups$tree$recipe$status == "fitted"]
+    } else {
+      cluster
+    }
+  )
 }
 
 group_numbers <- function(groups) which(groups$size > 0L)

@@ -32,7 +32,9 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   method <- metric_names[metric]
   if (!is.double(x) || !is.matrix(x) || is.object(x)) x <- as_numeric_matrix(x, "x")
   labels <- dimnames(x)[[1L]]
-  attributes <- list(Size = dim(x)[1L], Labels = labels, Diag = diag, Upper = upper, method = method)
+  attributes <- list(
+    Size = dim(x)[1L], Labels = labels, Diag = diag, Upper = upper, method = method
+  )
   if (metric == 6L) attributes$p <- p
   if (metric > 6L) check_finite(x, labels, "x")
   if (metric == 5L) warn_infinite_binary(x, labels)

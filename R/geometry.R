@@ -10,8 +10,11 @@ abort_geometry <- function(linkage, ...) {
 # The linkage, metric and power of a fit, checked against each other.
 check_method <- function(linkage, distance, p) {
   linkage <- match_linkage(linkage)
-  distance <- if (is_string(distance) && distance %in% metric_names) distance else
+  distance <- if (is_string(distance) && distance %in% metric_names) {
+    distance
+  } else {
     match_metric(distance, "distance")
+  }
   p <- check_power(p, distance)
   if (linkage %in% geometric_linkages) {
     if (distance == "minkowski" && p == 2) distance <- "euclidean"

@@ -13,7 +13,6 @@
 #' @param data For `summary()` and `tidy()`: the rows or the `dist` behind a tree that does not
 #'   carry them. For `augment()`: a table with a row for each object; by default the tree's data.
 #' @param newdata New rows, which get their groups from [predict.hc_groups()].
-#' @param row.names,optional Not used.
 #' @param ... Passed by `augment()` to `predict()`; otherwise not used.
 #' @return `summary()` and `tidy()` return a data frame with the columns `group`, `size`, `medoid`
 #'   (the member with the least mean distance to the others), `spread` (the mean distance between
@@ -90,7 +89,9 @@ narrow_space <- function(space, members) {
   list(space = space, members = members)
 }
 
-sum_by_group <- function(values, sizes) c(rowsum(values, rep(seq_along(sizes), sizes), reorder = FALSE))
+sum_by_group <- function(values, sizes) {
+  c(rowsum(values, rep(seq_along(sizes), sizes), reorder = FALSE))
+}
 
 # The medoid (a leaf), spread and silhouette of each group that has a leaf.
 measure_groups <- function(group, space, most = 10000, silhouettes = TRUE) {
@@ -113,7 +114,10 @@ measure_groups <- function(group, space, most = 10000, silhouettes = TRUE) {
     spread = mean_by_group(fit$within),
     silhouette = if (silhouettes) mean_by_group(fit$silhouette) else NA_real_,
     note = if (sampled) {
-      paste("Measured on a sample of", count_text(length(members$leaves)), "of", count_text(length(all$leaves)), "objects.")
+      paste(
+        "Measured on a sample of", count_text(length(members$leaves)), "of",
+        count_text(length(all$leaves)), "objects."
+      )
     }
   )
 }
@@ -152,7 +156,7 @@ cut_text <- function(groups) {
 
 #' @rdname summary.hc_groups
 #' @export
-as.data.frame.hc_groups <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+as.data.frame.hc_groups <- function(x, ...) {
   id <- if (is.null(names(x$cluster))) seq_along(x$cluster) else names(x$cluster)
   result <- data.frame(id = id, group = unname(x$cluster))
   if (is_series(x$tree)) result$status <- status_of(x$tree$recipe$status, x$cluster)
@@ -198,7 +202,9 @@ groups_of_rows <- function(groups, data) {
       return(groups$cluster[places])
     }
   }
-  rows <- setdiff(seq_len(NROW(data)), if (NROW(data) > length(groups$cluster)) groups$tree[["recipe"]]$empty)
+  rows <- setdiff(
+    seq_len(NROW(data)), if (NROW(data) > length(groups$cluster)) groups$tree[["recipe"]]$empty
+  )
   if (length(rows) != length(groups$cluster)) {
     abort("labels", "`data` must have the tree's labels, or one row for each of its objects.")
   }
@@ -225,7 +231,11 @@ hc_peers <- function(groups, id, n = 10, data = NULL) {
   peers <- setdiff(which(cluster == cluster[own], useNames = FALSE), own)
   space <- space_of(groups$tree, data)
   objects <- if (space$by_column) match(names(cluster), space$labels) else space$objects
-  distance <- if (length(peers)) core_distances_from(space, objects[own], objects[peers]) else numeric()
+  distance <- if (length(peers)) {
+    core_distances_from(space, objects[own], objects[peers])
+  } else {
+    numeric()
+  }
   nearest <- utils::head(order(distance), n)
   peers <- peers[nearest]
   data.frame(
@@ -242,7 +252,10 @@ find_object <- function(id, labels, count) {
   found <- which(labels == id)
   if (!length(found)) found <- which(tolower(labels) == tolower(id))
   if (length(found) != 1L) {
-    abort("labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found), ".")
+    abort(
+      "labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found),
+      "."
+    )
   }
   found
 }

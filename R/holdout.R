@@ -7,17 +7,28 @@ holdout_scores <- function(window, recipe, k) {
   recipe$days <- recipe$days[early]
   # All were fitted on the whole window, so none is dropped for a gap that falls in this part.
   varies <- core_column_summary(window[early, , drop = FALSE])$sd > 0
-  prepared <- prepare_window(window[early, , drop = FALSE], recipe, stats::setNames(ifelse(varies, "fitted", "constant"), colnames(window)))
+  prepared <- prepare_window(
+    window[early, , drop = FALSE], recipe,
+    stats::setNames(ifelse(varies, "fitted", "constant"), colnames(window))
+  )
   if (sum(prepared$status == "fitted") < 3L) {
     return(NA_real_)
   }
   tree <- fit_prepared(prepared, recipe, NULL)
   late <- window[-early, tree$labels, drop = FALSE]
-  late <- residuals_of(late, as.matrix(core_market(late, in_name_order(seq_along(tree$labels), tree$labels))))
+  late <- residuals_of(
+    late, as.matrix(core_market(late, in_name_order(seq_along(tree$labels), tree$labels)))
+  )
   late <- t(late)
   seen <- !is.na(late)
   late[!seen] <- 0
-  vapply(k, function(k) if (k > nrow(late)) NA_real_ else peer_correlation(late, seen, leaf_groups_at(tree, k)), 0)
+  vapply(
+    k,
+    function(k) {
+      if (k > nrow(late)) NA_real_ else peer_correlation(late, seen, leaf_groups_at(tree, k))
+    },
+    0
+  )
 }
 
 # Each row's correlation with the mean of the other rows in its group, averaged over the rows.

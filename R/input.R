@@ -12,7 +12,9 @@ as_numeric_matrix <- function(x, arg) {
   if (is.data.frame(x)) {
     x <- frame_to_matrix(x, arg)
   } else if (is.null(x) || is.function(x) || is.environment(x)) {
-    abort("input", "`", arg, "` must be a numeric matrix, data frame or vector, not ", describe(x), ".")
+    abort(
+      "input", "`", arg, "` must be a numeric matrix, data frame or vector, not ", describe(x), "."
+    )
   } else {
     x <- as.matrix(plain_numbers(x))
   }

@@ -32,7 +32,9 @@ shown_tree <- function(groups, collapse, zoom) {
   merge[child < 0L] <- -match(units$leaf[-child[child < 0L]], tips)
   later <- child[child > 0L]
   merge[child > 0L] <- ifelse(hidden[later], -tip_of_step[later], match(later, steps))
-  by_tip <- split(leaves, structure(tip_of_leaf, levels = as.character(seq_along(tips)), class = "factor"))
+  by_tip <- split(
+    leaves, structure(tip_of_leaf, levels = as.character(seq_along(tips)), class = "factor")
+  )
   list(
     leaves = unname(by_tip), group = group[leaves[!duplicated(tip_of_leaf)]], height = height,
     merge = merge, level = tree$height[steps], merge_group = step_group[steps], collapsed = collapse
@@ -67,7 +69,10 @@ distinct_colours <- function(n) {
   }
   turn <- (seq_len(n) - 1L) %/% length(safe)
   tint <- rep(0.62 * turn / max(1L, turn), each = 3L)
-  grDevices::rgb(t((1 - tint) * grDevices::col2rgb(rep_len(safe, n)) + tint * 255), maxColorValue = 255)
+  grDevices::rgb(
+    t((1 - tint) * grDevices::col2rgb(rep_len(safe, n)) + tint * 255),
+    maxColorValue = 255
+  )
 }
 
 # Long labels often differ only at their ends, so it is the middle that goes.
@@ -75,13 +80,19 @@ shorten <- function(text, most) {
   text <- encodeString(text)
   size <- nchar(text)
   tail <- most %/% 4L
-  ifelse(size > most, paste0(substr(text, 1L, most - tail - 2L), "..", substring(text, size - tail + 1L)), text)
+  ifelse(
+    size > most,
+    paste0(substr(text, 1L, most - tail - 2L), "..", substring(text, size - tail + 1L)), text
+  )
 }
 
-# A factor by leaf. Rare levels are lumped, and numbers are binned, so that the legend stays legible.
+# A factor by leaf. Rare levels are lumped, and numbers are binned, so that the legend stays
+# legible.
 annotation_by_leaf <- function(annotate, groups) {
   tree <- groups$tree
-  if (is.data.frame(annotate) && ncol(annotate) >= 2L) annotate <- stats::setNames(annotate[[2L]], annotate[[1L]])
+  if (is.data.frame(annotate) && ncol(annotate) >= 2L) {
+    annotate <- stats::setNames(annotate[[2L]], annotate[[1L]])
+  }
   if (!is.atomic(annotate) || length(dim(annotate)) > 1L) {
     abort("argument", "`annotate` must be a vector or factor, not ", describe(annotate), ".")
   }
@@ -91,12 +102,17 @@ annotation_by_leaf <- function(annotate, groups) {
   } else if (length(annotate) == length(groups$cluster)) {
     places <- if (is_series(tree)) which(tree$recipe$status == "fitted") else seq_along(annotate)
   } else {
-    abort("labels", "`annotate` must be named by label, or have one value for each of the ", count_text(length(groups$cluster)), " objects.")
+    abort(
+      "labels", "`annotate` must be named by label, or have one value for each of the ",
+      count_text(length(groups$cluster)), " objects."
+    )
   }
   values <- unname(annotate[places])
   if (is.numeric(values) && length(unique(values)) > 12L) {
     breaks <- unique(stats::quantile(values, 0:5 / 5, na.rm = TRUE, names = FALSE))
-    if (length(breaks) > 2L) values <- cut(values, breaks, include.lowest = TRUE, ordered_result = TRUE)
+    if (length(breaks) > 2L) {
+      values <- cut(values, breaks, include.lowest = TRUE, ordered_result = TRUE)
+    }
   }
   values <- factor(values)
   if (nlevels(values) > 12L) {

@@ -27,7 +27,10 @@ plot.hc_groups <- function(x, annotate = NULL, collapse = NULL, group = NULL, st
   groups <- check_groups(x, "x")
   if (!is.null(collapse)) check_flag(collapse, "collapse")
   if (!is.null(group) && !(is_number(group) && group %in% group_numbers(groups))) {
-    abort("argument", "`group` must be one of the groups ", enumerate(group_numbers(groups)), ", not ", describe(group), ".")
+    abort(
+      "argument", "`group` must be one of the groups ", enumerate(group_numbers(groups)), ", not ",
+      describe(group), "."
+    )
   }
   overlap <- if (!is.null(stability)) stability_by_group(stability, groups)
   annotation <- if (!is.null(annotate)) annotation_by_leaf(annotate, groups)
@@ -47,10 +50,18 @@ plot.hc_groups <- function(x, annotate = NULL, collapse = NULL, group = NULL, st
   depth <- draw_group_bars(shown, colour_of, overlap, page)
   if (!is.null(annotation)) depth <- draw_annotation(shown, annotation, depth, page)
   if (page$label_cex > 0) {
-    graphics::text(shown$x, page$below(depth + 0.3), tips$text, srt = 90, adj = c(1, 0.5), cex = page$label_cex)
+    graphics::text(
+      shown$x, page$below(depth + 0.3), tips$text,
+      srt = 90, adj = c(1, 0.5), cex = page$label_cex
+    )
   }
-  notes <- c(tips$note, if (!is.null(overlap)) "Under each group's number: its mean Jaccard overlap.")
-  graphics::mtext(paste(notes, collapse = " "), 3, adj = 1, cex = 0.7 * graphics::par("cex"), col = "grey30")
+  notes <- c(
+    tips$note, if (!is.null(overlap)) "Under each group's number: its mean Jaccard overlap."
+  )
+  graphics::mtext(
+    paste(notes, collapse = " "), 3,
+    adj = 1, cex = 0.7 * graphics::par("cex"), col = "grey30"
+  )
   invisible(x)
 }
 
@@ -86,8 +97,13 @@ tip_labels <- function(shown, groups, annotation) {
   }
   if (!is.null(annotation)) {
     counts <- annotation_counts(shown, annotation)
-    main <- paste0(round(100 * apply(counts, 2L, max) / sizes), "% ", shorten(levels(annotation), 18L)[max.col(t(counts), "first")])
-    text <- ifelse(colSums(counts) > 0, paste0(text, if (length(sizes) <= 24L) "\n" else ", ", main), text)
+    main <- paste0(
+      round(100 * apply(counts, 2L, max) / sizes), "% ",
+      shorten(levels(annotation), 18L)[max.col(t(counts), "first")]
+    )
+    text <- ifelse(
+      colSums(counts) > 0, paste0(text, if (length(sizes) <= 24L) "\n" else ", ", main), text
+    )
   }
   list(text = text, note = if (!is.null(fit$note)) "Medoids are from a sample.")
 }
@@ -108,16 +124,26 @@ open_page <- function(shown, tips, annotation, cut, has_overlap, has_title) {
   line <- graphics::par("csi")
   figure <- graphics::par("fin") / line
   lines_wide <- function(text, cex) max(0, graphics::strwidth(text, "inches", cex)) / line
-  right <- if (is.null(annotation)) 0.5 else min(lines_wide(shorten(levels(annotation), 24L), 0.7) + 2.2, figure[1L] / 3)
+  right <- if (is.null(annotation)) {
+    0.5
+  } else {
+    min(lines_wide(shorten(levels(annotation), 24L), 0.7) + 2.2, figure[1L] / 3)
+  }
   room <- (figure[1L] - 4 - right) * min(shown$width) / sum(shown$width)
   cex <- min(0.8, 1.1 * room / if (any(grepl("\n", tips$text, fixed = TRUE))) 2.1 else 1)
   if (cex >= 0.25) cex <- min(cex, 0.35 * figure[2L] / lines_wide(tips$text, 1))
   if (cex < 0.25) cex <- 0
-  bottom <- 2.2 + 0.8 * has_overlap + 1.1 * (!is.null(annotation)) + if (cex > 0) lines_wide(tips$text, cex) else 0
+  bottom <- 2.2 + 0.8 * has_overlap + 1.1 * (!is.null(annotation)) + if (cex > 0) {
+    lines_wide(tips$text, cex)
+  } else {
+    0
+  }
   graphics::par(mar = c(bottom, 4, if (has_title) 3 else 1.2, right))
   heights <- c(0, shown$level, shown$height)
   limits <- range(heights[is.finite(heights)])
-  limits[2L] <- limits[2L] + max(diff(limits) * if (all(is.finite(heights))) 0.02 else 0.2, diff(limits) == 0)
+  limits[2L] <- limits[2L] + max(
+    diff(limits) * if (all(is.finite(heights))) 0.02 else 0.2, diff(limits) == 0
+  )
   if (length(cut)) limits[2L] <- max(limits[2L], min(cut, 1.1 * limits[2L]))
   graphics::plot.window(c(-0.015, 1) * sum(shown$width), limits, xaxs = "i", yaxs = "i")
   graphics::axis(2, las = 1, cex.axis = 0.8, mgp = c(3, 0.7, 0))
@@ -133,7 +159,11 @@ draw_branches <- function(shown, colour_of, page) {
   x <- shown$child_x
   lwd <- if (length(shown$x) > 150L) 0.7 else 1.5
   graphics::segments(x[, 1L], level, x[, 2L], level, col = colour_of(shown$merge_group), lwd = lwd)
-  graphics::segments(c(x), page$clip(c(shown$child_y)), c(x), rep(level, 2L), col = colour_of(c(shown$child_group)), lwd = lwd)
+  graphics::segments(
+    c(x), page$clip(c(shown$child_y)), c(x), rep(level, 2L),
+    col = colour_of(c(shown$child_group)),
+    lwd = lwd
+  )
   wedges <- which(lengths(shown$leaves) > 1L)
   if (length(wedges)) {
     middle <- shown$x[wedges]
@@ -153,12 +183,21 @@ draw_group_bars <- function(shown, colour_of, overlap, page) {
   right <- cumsum(shown$width)[cumsum(runs$lengths)]
   left <- c(0, right[-length(right)])
   gap <- 0.06 * min(shown$width)
-  graphics::rect(left + gap, page$below(0.5), right - gap, page$below(0.2), col = colour_of(runs$values), border = NA)
+  graphics::rect(
+    left + gap, page$below(0.5), right - gap, page$below(0.2),
+    col = colour_of(runs$values),
+    border = NA
+  )
   # A text that would overrun its bar is made smaller, and left out if that is too small to read.
   write <- function(text, lines, most, font) {
     cex <- pmin(most, 0.9 * (right - left) / graphics::strwidth(text, font = font))
     fits <- which(!is.na(runs$values) & cex >= 0.3)
-    if (length(fits)) graphics::text((left + right)[fits] / 2, page$below(lines), text[fits], cex = cex[fits], font = font)
+    if (length(fits)) {
+      graphics::text(
+        (left + right)[fits] / 2, page$below(lines), text[fits],
+        cex = cex[fits], font = font
+      )
+    }
   }
   write(as.character(runs$values), 1.05, 0.85, 2)
   if (!is.null(overlap)) write(sub("^0", "", sprintf("%.2f", overlap[runs$values])), 1.85, 0.7, 1)
@@ -184,7 +223,11 @@ draw_annotation <- function(shown, annotation, depth, page) {
   present <- which(rowSums(counts) > 0L)
   if (length(present)) {
     corner <- graphics::par("usr")[c(2L, 4L)]
-    graphics::legend(corner[1L], corner[2L], shorten(levels(annotation)[present], 24L), fill = colours[present], border = NA, bty = "n", cex = 0.7)
+    graphics::legend(
+      corner[1L], corner[2L], shorten(levels(annotation)[present], 24L),
+      fill = colours[present],
+      border = NA, bty = "n", cex = 0.7
+    )
   }
   depth + 1.1
 }

@@ -43,7 +43,9 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
   groups <- check_groups(object, "object")
   rule <- match_choice(rule, c("linkage", "nearest", "average", "centroid"), "rule")
   detail <- match_choice(type, c("group", "detail"), "type") == "detail"
-  if (missing(newdata)) abort("argument", "`newdata` is missing. The fitted groups are in `$cluster`.")
+  if (missing(newdata)) {
+    abort("argument", "`newdata` is missing. The fitted groups are in `$cluster`.")
+  }
   space <- space_of(groups$tree, data)
   if (!is.null(space$size)) {
     abort("no_data", "New rows cannot be measured against a `dist`. Fit `hc_tree()` on the rows.")
@@ -60,7 +62,9 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
   }
   best <- price_groups(groups, space, new$x, rule, detail)
   # `usable` says which of the new objects were priced.
-  spread <- function(values) if (length(values) < new$count) values[match(seq_len(new$count), new$usable)] else values
+  spread <- function(values) {
+    if (length(values) < new$count) values[match(seq_len(new$count), new$usable)] else values
+  }
   if (!detail) {
     return(stats::setNames(spread(best$group), new$labels))
   }
@@ -74,7 +78,9 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
 }
 
 check_no_dots <- function(...) {
-  if (...length()) abort("argument", "Unknown ", name_items(seq_len(...length()), ...names(), "argument"), ".")
+  if (...length()) {
+    abort("argument", "Unknown ", name_items(seq_len(...length()), ...names(), "argument"), ".")
+  }
 }
 
 # In the order of the C++ enum.
@@ -116,8 +122,14 @@ price_groups <- function(groups, space, x, rule, detail) {
   total <- sum_by_group(members$mass, members$sizes)
   factor <- if (linkage %in% c("ward.D", "ward.D2")) 2 * total / (total + 1) else 1
   best <- if (!geometric) {
-    reduction <- switch(linkage, single = "least", complete = "greatest", "sum")
-    assign_objects(space, x, members, reduction, if (reduction == "sum") 1 / total else 1, 0, detail)
+    reduction <- switch(linkage,
+      single = "least",
+      complete = "greatest",
+      "sum"
+    )
+    assign_objects(
+      space, x, members, reduction, if (reduction == "sum") 1 / total else 1, 0, detail
+    )
   } else if (linkage == "ward.D" || space$by_column) {
     price_by_members(groups, space, x, members, linkage, factor / total, detail)
   } else {
@@ -158,7 +170,12 @@ price_by_members <- function(groups, space, x, members, linkage, scale, detail) 
   if (linkage == "ward.D2" && linkage == tree$method || !squares && !space$by_column) {
     # Ward's heights inside a group add up to twice its scatter.
     cut <- core_cut(tree$merge, steps_made(tree, groups$rule))
-    inside <- c(rowsum(c(tree$height[!is.na(cut$step)]^(1 + squares), 0 * cut$leaf), c(cut$step[!is.na(cut$step)], cut$leaf)))
+    inside <- c(
+      rowsum(
+        c(tree$height[!is.na(cut$step)]^(1 + squares), 0 * cut$leaf),
+        c(cut$step[!is.na(cut$step)], cut$leaf)
+      )
+    )
     scatter <- inside[cut$leaf[members$leaves[cumsum(members$sizes)]]] / 2
   } else {
     total <- sum_by_group(members$mass, members$sizes)
@@ -181,9 +198,13 @@ is_outlier <- function(groups, space, x, assigned) {
   by_group <- split(seq_along(members$leaves), group[members$leaves])
   for (new in split(seq_along(assigned), assigned)) {
     own <- by_group[[as.character(assigned[new[1L]])]]
-    one <- list(objects = narrow$members$objects[own], mass = members$mass[own], sizes = length(own))
+    one <- list(
+      objects = narrow$members$objects[own], mass = members$mass[own], sizes = length(own)
+    )
     chosen <- if (space$by_column) x[, new, drop = FALSE] else x[new, , drop = FALSE]
-    outlier[new] <- assign_objects(narrow$space, chosen, one, "sum", 1 / sum(one$mass), 0, TRUE)$cost > usual
+    outlier[new] <- assign_objects(
+      narrow$space, chosen, one, "sum", 1 / sum(one$mass), 0, TRUE
+    )$cost > usual
   }
   outlier
 }

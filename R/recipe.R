@@ -60,7 +60,9 @@ space_of <- function(tree, data = NULL) {
     if (recipe$kind == "series") {
       return(series_space(stored_series(tree), recipe))
     }
-    return(new_space(apply_scaling(tree[["data"]], recipe$scaling), recipe, seq_len(leaf_count(tree))))
+    return(
+      new_space(apply_scaling(tree[["data"]], recipe$scaling), recipe, seq_len(leaf_count(tree)))
+    )
   }
   if (inherits(data, "dist")) {
     n <- check_dist(data, "data")
@@ -73,7 +75,8 @@ space_of <- function(tree, data = NULL) {
     if (!anyNA(columns)) series$values <- columns_of(series$values, columns)
     return(series_space(series, recipe))
   }
-  if (!isTRUE(recipe$distance %in% metric_names) || (recipe$kind != "rows" && recipe$distance == "minkowski")) {
+  if (!isTRUE(recipe$distance %in% metric_names) ||
+    (recipe$kind != "rows" && recipe$distance == "minkowski")) {
     abort("no_data", "The tree does not say how to measure rows, so `data` must be a `dist`.")
   }
   x <- read_features(data, recipe, "data")
@@ -122,7 +125,8 @@ read_features <- function(x, recipe, arg) {
   x <- if (is.null(columns) && is.data.frame(x)) read_rows(x, arg)$x else as_numeric_matrix(x, arg)
   if (!is.null(recipe$width) && ncol(x) != recipe$width) {
     abort(
-      "columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", recipe$width, "."
+      "columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", recipe$width,
+      "."
     )
   }
   check_finite(x, rownames(x), arg)

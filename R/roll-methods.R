@@ -33,7 +33,9 @@ print.hc_roll <- function(x, ...) {
   turnover <- mean(summary(x)$turnover, na.rm = TRUE)
   writeLines(strwrap(c(
     paste0("Walk-forward groups of ", spec$universe, ", with k = ", x$settings$k), spec$window,
-    if (!is.nan(turnover)) paste0("Mean turnover: ", format(100 * turnover, digits = 3), "% of series a fit")
+    if (!is.nan(turnover)) {
+      paste0("Mean turnover: ", format(100 * turnover, digits = 3), "% of series a fit")
+    }
   ), exdent = 2))
   invisible(x)
 }
@@ -45,16 +47,23 @@ roll_spec <- function(roll) {
   names(left_out) <- c("too short", "constant", "outside the universe", "otherwise without a group")
   left_out <- left_out[left_out > 0L]
   c(series_features(roll$recipe), method_spec(roll$recipe), list(
-    universe = paste0(count_text(ncol(roll$group)), " series", if (settings$has_universe) ", in a point-in-time universe"),
+    universe = paste0(
+      count_text(ncol(roll$group)), " series",
+      if (settings$has_universe) ", in a point-in-time universe"
+    ),
     window = paste0(
-      length(roll$ends), " windows of ", settings$window, " observations, one every ", settings$every,
+      length(roll$ends), " windows of ", settings$window, " observations, one every ",
+      settings$every,
       ", ending ", span[1L], " to ", span[2L], "; each takes effect ", settings$lag, " later"
     ),
     cut = paste0(
-      "k = ", settings$k, if (settings$min_size > 1L) paste(", groups of at least", settings$min_size),
+      "k = ", settings$k,
+      if (settings$min_size > 1L) paste(", groups of at least", settings$min_size),
       if (!is.null(settings$margin)) paste(", moves need a margin of", settings$margin)
     ),
-    exclusions = if (length(left_out)) paste("over all fits,", paste(count_text(c(left_out)), names(left_out), collapse = ", "))
+    exclusions = if (length(left_out)) {
+      paste("over all fits,", paste(count_text(c(left_out)), names(left_out), collapse = ", "))
+    }
   ))
 }
 
@@ -68,14 +77,19 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
   numbers <- numbers[!is.na(numbers)]
   starts <- roll$times[pmin(roll$ends + roll$settings$lag, length(roll$times))]
   pace <- roll$settings$every * mean(diff(roll$times))
-  edges <- c(starts + cumsum(duplicated(starts)) * pace, max(starts) + (sum(duplicated(starts)) + 1) * pace)
+  edges <- c(
+    starts + cumsum(duplicated(starts)) * pace, max(starts) + (sum(duplicated(starts)) + 1) * pace
+  )
   labelled <- ncol(group) <= 60L
   labels <- shorten(colnames(group), 16L)
-  old <- graphics::par(mar = c(4, if (labelled) 1.5 + 0.45 * max(nchar(labels)) else 2.5, 3, 3), mgp = c(2.3, 0.6, 0))
+  old <- graphics::par(
+    mar = c(4, if (labelled) 1.5 + 0.45 * max(nchar(labels)) else 2.5, 3, 3), mgp = c(2.3, 0.6, 0)
+  )
   on.exit(graphics::par(old))
   plot(
     as_times(range(edges), roll$recipe$clock), c(0.5, ncol(group) + 0.5),
-    type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = "In effect on", ylab = "", main = main, ...
+    type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = "In effect on", ylab = "", main = main,
+    ...
   )
   if (length(numbers)) {
     graphics::image(
@@ -84,12 +98,19 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
     )
   }
   if (labelled) {
-    graphics::axis(2, seq_along(labels), labels, las = 1, tick = FALSE, cex.axis = 0.7, gap.axis = 0)
+    graphics::axis(
+      2, seq_along(labels), labels,
+      las = 1, tick = FALSE, cex.axis = 0.7, gap.axis = 0
+    )
   } else {
     graphics::mtext(paste(count_text(ncol(group)), "series, sorted by their last group"), 2, 1)
   }
   runs <- rle(unname(group[nrow(group), ]))
-  graphics::axis(4, cumsum(runs$lengths) - runs$lengths / 2 + 0.5, runs$values, las = 1, tick = FALSE, cex.axis = 0.7, gap.axis = 0)
+  graphics::axis(
+    4, cumsum(runs$lengths) - runs$lengths / 2 + 0.5, runs$values,
+    las = 1, tick = FALSE,
+    cex.axis = 0.7, gap.axis = 0
+  )
   graphics::mtext("Last group", 4, 1.8)
   invisible(x)
 }

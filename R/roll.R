@@ -1,11 +1,11 @@
 #' Walk-forward groups without look-ahead
 #'
-#' `hc_roll()` fits and cuts a tree on each of a series of windows. `hc_asof()` gives the groups that
-#' were in effect on any dates, which is the join that a backtest needs.
+#' `hc_roll()` fits and cuts a tree on each of a series of windows. `hc_asof()` gives the groups
+#' that were in effect on any dates, which is the join that a backtest needs.
 #'
 #' A fit through observation `t` takes effect `lag` observations later. Changing or deleting data
-#' after `t` therefore changes no group in effect up to `t + lag`. Fits are counted from the start of
-#' the data, so adding data at the end moves none of them.
+#' after `t` therefore changes no group in effect up to `t + lag`. Fits are counted from the start
+#' of the data, so adding data at the end moves none of them.
 #'
 #' Group numbers carry over from one fit to the next by optimal matching, and a number that has been
 #' retired is never used again. A window with fewer than `k` series to fit gives no groups.
@@ -16,23 +16,24 @@
 #' @param window The number of observations in each window.
 #' @param every The number of observations between fits.
 #' @param lag After how many observations a fit takes effect; at least 1.
-#' @param universe A logical table, dates by series, of which series could be held at the time. A fit
-#'   uses its latest row on or before the fit's last day. A series that it lacks is left out. Without
-#'   dates it must have the rows of `x`.
+#' @param universe A logical table, dates by series, of which series could be held at the time. A
+#'   fit uses its latest row on or before the fit's last day. A series that it lacks is left out.
+#'   Without dates it must have the rows of `x`.
 #' @param margin If given, a series leaves a group that still exists only when its mean correlation
 #'   with the new group is higher by this much. That cuts turnover.
-#' @param ... `linkage`, `distance`, `transform`, `end`, `remove` and `min_obs`, as in [hc_series()],
-#'   and `min_size`, as in [hc_cut()].
+#' @param ... `linkage`, `distance`, `transform`, `end`, `remove` and `min_obs`, as in
+#'   [hc_series()], and `min_size`, as in [hc_cut()].
 #' @return `hc_roll()` returns an `hc_roll` object, with these methods:
-#'   * `as.data.frame()` has a row for each fit and series: `fit_end`, `effective_from` (`NA` if that
-#'     lies beyond the data), `id`, `group` and `status`. The status is `"fitted"`, `"assigned"`,
-#'     `"held"` (by `margin`), `"too_short"`, `"constant"`, `"outside"` (the universe) or `"no_group"`.
+#'   * `as.data.frame()` has a row for each fit and series: `fit_end`, `effective_from` (`NA` if
+#'     that lies beyond the data), `id`, `group` and `status`. The status is `"fitted"`,
+#'     `"assigned"`, `"held"` (by `margin`), `"too_short"`, `"constant"`, `"outside"` (the universe)
+#'     or `"no_group"`.
 #'   * `summary()` has a row for each fit. Its `turnover` is the share of the series with a group in
 #'     both this fit and the last whose group has changed.
 #'   * `plot()` shows each series' group over time.
 #'
-#'   `hc_asof()` returns an integer matrix, dates by series, which is `NA` before the first fit takes
-#'   effect.
+#'   `hc_asof()` returns an integer matrix, dates by series, which is `NA` before the first fit
+#'   takes effect.
 #' @export
 #' @examples
 #' roll <- hc_roll(sp500_px, k = 4, every = 63)
@@ -53,8 +54,12 @@ hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, ma
   fits <- map_tasks(as.list(ends), "fit_roll_window", job, workers, "Fitting windows")
   history <- chain_fits(fits, margin)
   unfit <- sum(colSums(!is.na(history$group)) == 0)
-  if (unfit) inform("too_few", unfit, " of the ", length(ends), " windows have too few series for groups.")
-  in_given_order <- function(by_fit) `colnames<-`(t(by_fit[job$given, , drop = FALSE]), colnames(job$values)[job$given])
+  if (unfit) {
+    inform("too_few", unfit, " of the ", length(ends), " windows have too few series for groups.")
+  }
+  in_given_order <- function(by_fit) {
+    `colnames<-`(t(by_fit[job$given, , drop = FALSE]), colnames(job$values)[job$given])
+  }
   structure(list(
     group = in_given_order(history$group), status = in_given_order(history$status), ends = ends,
     times = job$recipe$days, recipe = job$recipe, settings = job$settings, version = format_version
@@ -77,16 +82,25 @@ roll_job <- function(x, settings, universe, ..., linkage = "ward.D2", distance =
   values <- columns_of(window_values(series, recipe), sorted)
   if (missing(transform)) check_not_prices(values[seq_len(settings$window), , drop = FALSE])
   if (!is.null(universe)) {
-    universe <- read_universe(universe, series)[match(recipe$days, series$times), sorted, drop = FALSE]
+    universe <- read_universe(
+      universe, series
+    )[match(recipe$days, series$times), sorted, drop = FALSE]
   }
-  list(values = values, recipe = recipe, settings = settings, universe = universe, given = order(sorted))
+  list(
+    values = values, recipe = recipe, settings = settings, universe = universe,
+    given = order(sorted)
+  )
 }
 
 read_universe <- function(universe, series) {
   names <- colnames(series$values)
   named <- !is.null(colnames(universe))
   table <- read_series(universe, "universe")
-  columns <- if (!named && ncol(table$values) == length(names)) seq_along(names) else match(names, colnames(table$values))
+  columns <- if (!named && ncol(table$values) == length(names)) {
+    seq_along(names)
+  } else {
+    match(names, colnames(table$values))
+  }
   if (all(is.na(columns)) || !all(table$values %in% c(0, 1, NA))) {
     abort("argument", "`universe` must be a logical table whose columns are named as those of `x`.")
   }
@@ -94,7 +108,8 @@ read_universe <- function(universe, series) {
   !is.na(inside) & inside == 1
 }
 
-# The groups of one window, numbered afresh, and with a margin each series' mean correlation with each.
+# The groups of one window, numbered afresh, and with a margin each series' mean correlation with
+# each.
 fit_roll_window <- function(job, end) {
   settings <- job$settings
   rows <- seq(to = end, length.out = settings$window)
@@ -143,17 +158,24 @@ chain_fits <- function(fits, margin) {
     group <- numbers[fit$group]
     if (!is.null(fit$affinity)) {
       with_group <- function(g) fit$affinity[cbind(seq_along(g), g)]
-      held <- which(group != before & with_group(fit$group) - with_group(match(before, numbers)) < margin)
+      held <- which(
+        group != before & with_group(fit$group) - with_group(match(before, numbers)) < margin
+      )
       group[held] <- before[held]
       fits[[i]]$status[held] <- "held"
     }
     before <- fits[[i]]$group <- group
   }
-  list(group = do.call(cbind, lapply(fits, `[[`, "group")), status = do.call(cbind, lapply(fits, `[[`, "status")))
+  list(
+    group = do.call(cbind, lapply(fits, `[[`, "group")),
+    status = do.call(cbind, lapply(fits, `[[`, "status"))
+  )
 }
 
 check_roll <- function(roll, arg = "roll") {
-  if (!inherits(roll, "hc_roll")) abort("argument", "`", arg, "` must be the result of `hc_roll()`, not ", describe(roll), ".")
+  if (!inherits(roll, "hc_roll")) {
+    abort("argument", "`", arg, "` must be the result of `hc_roll()`, not ", describe(roll), ".")
+  }
   check_version(roll$version, arg)
   roll
 }

@@ -18,8 +18,8 @@
 #' @param Z A linkage matrix. Each row is a merge: two clusters numbered from 0, where the one made
 #'   in row `i` is `n + i - 1`; the height; and the number of leaves.
 #' @param labels Labels for the leaves.
-#' @return `hc_to_scipy()` returns the matrix, and `hc_from_scipy()` an `hclust`. The matrix does not
-#'   name its linkage, so set the tree's `method` and `dist.method` before using `predict()`.
+#' @return `hc_to_scipy()` returns the matrix, and `hc_from_scipy()` an `hclust`. The matrix does
+#'   not name its linkage, so set the tree's `method` and `dist.method` before using `predict()`.
 #' @export
 #' @examples
 #' z <- hc_to_scipy(hc_tree(c(0, 2, 5), "average"))

@@ -28,7 +28,9 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL) 
     series = c("distance", "transform", "window", "remove", "min_obs")
   ))
   if (length(changes) && (is.null(names(changes)) || !all(names(changes) %in% allowed))) {
-    abort("argument", "The choices in `...` must be named from ", enumerate(quoted(allowed), Inf), ".")
+    abort(
+      "argument", "The choices in `...` must be named from ", enumerate(quoted(allowed), Inf), "."
+    )
   }
   if (kind == "series") {
     if (length(shift) && (!is_whole(shift) || any(shift >= 0))) {
@@ -44,20 +46,30 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL) 
     lapply(values, function(value) list(choice = choice, value = value))
   }, names(changes), changes, USE.NAMES = FALSE), recursive = FALSE)
   results <- map_tasks(tasks, "compare_variant", groups, workers, "Refitting")
-  value_text <- function(value) if (is.null(value)) "none" else if (length(value) == 1L) format(value) else "factors"
+  value_text <- function(value) {
+    if (is.null(value)) "none" else if (length(value) == 1L) format(value) else "factors"
+  }
   variants <- data.frame(
-    choice = vapply(tasks, `[[`, "", "choice"), value = vapply(tasks, function(task) value_text(task$value), ""),
+    choice = vapply(tasks, `[[`, "", "choice"),
+    value = vapply(tasks, function(task) value_text(task$value), ""),
     ari = vapply(results, `[[`, 0, "ari"), n = vapply(results, `[[`, 0L, "n"), row.names = NULL
   )
   overlap <- do.call(rbind, lapply(results, `[[`, "overlap"))
   dimnames(overlap) <- list(paste(variants$choice, "=", variants$value), group_numbers(groups))
-  structure(list(variants = variants, overlap = overlap, version = format_version), class = "hc_sensitivity")
+  structure(
+    list(variants = variants, overlap = overlap, version = format_version),
+    class = "hc_sensitivity"
+  )
 }
 
 compare_variant <- function(groups, task) {
   tree <- if (task$choice == "k") groups$tree else refit(groups$tree, task$choice, task$value)
   n <- leaf_count(tree)
-  k <- if (task$choice == "k") check_count(task$value, "k", most = n) else min(cluster_count(groups), n)
+  k <- if (task$choice == "k") {
+    check_count(task$value, "k", most = n)
+  } else {
+    min(cluster_count(groups), n)
+  }
   other <- cut_by(tree, list(k = k, min_size = groups$rule$min_size, steps = n - k))$cluster
   both <- !is.na(groups$cluster) & !is.na(other)
   a <- unname(groups$cluster[both])
@@ -67,7 +79,10 @@ compare_variant <- function(groups, task) {
   shared <- tabulate(cell)[cell]
   jaccard <- shared / (tabulate(a)[a] + tabulate(b)[b] - shared)
   best_first <- order(jaccard, decreasing = TRUE)
-  list(ari = adjusted_rand(a, b), n = sum(both), overlap = jaccard[best_first][match(group_numbers(groups), a[best_first])])
+  list(
+    ari = adjusted_rand(a, b), n = sum(both),
+    overlap = jaccard[best_first][match(group_numbers(groups), a[best_first])]
+  )
 }
 
 # The tree from the same data with one choice changed.
@@ -76,7 +91,11 @@ refit <- function(tree, choice, value) {
   recipe$version <- NULL
   if (choice %in% c("linkage", "distance", "p")) {
     recipe[choice] <- list(value)
-    method <- if (recipe$kind == "dist") list(linkage = match_linkage(value)) else check_method(recipe$linkage, recipe$distance, recipe$p)
+    method <- if (recipe$kind == "dist") {
+      list(linkage = match_linkage(value))
+    } else {
+      check_method(recipe$linkage, recipe$distance, recipe$p)
+    }
     recipe[names(method)] <- method
   }
   if (recipe$kind != "series") {
@@ -91,7 +110,11 @@ refit <- function(tree, choice, value) {
   if (choice == "remove") recipe["remove"] <- list(read_removal(value, series))
   back <- if (choice == "shift") -value else 0L
   available <- length(observations(series$values, recipe$transform)$days) - back
-  size <- if (choice == "window") check_count(value, "window", 3) else min(length(recipe$days), available)
+  size <- if (choice == "window") {
+    check_count(value, "window", 3)
+  } else {
+    min(length(recipe$days), available)
+  }
   recipe <- place_window(recipe, series, size, back)
   prepared <- prepare_window(window_values(series, recipe), recipe)
   check_enough_series(prepared$status)
@@ -115,14 +138,19 @@ summary.hc_sensitivity <- function(object, ...) {
 as.data.frame.hc_sensitivity <- function(x, ...) {
   data.frame(
     x$variants[row(x$overlap), ],
-    group = as.integer(colnames(x$overlap))[col(x$overlap)], jaccard = c(x$overlap), row.names = NULL
+    group = as.integer(colnames(x$overlap))[col(x$overlap)], jaccard = c(x$overlap),
+    row.names = NULL
   )
 }
 
 #' @export
 plot.hc_sensitivity <- function(x, main = "Sensitivity of the groups", ...) {
   rows <- rev(seq_len(nrow(x$overlap)))
-  at <- plot_rows(rownames(x$overlap)[rows], "Adjusted Rand index (dot) and each group's overlap (ticks)", main, ..., from = min(0, x$variants$ari, na.rm = TRUE))
+  at <- plot_rows(
+    rownames(x$overlap)[rows], "Adjusted Rand index (dot) and each group's overlap (ticks)", main,
+    ...,
+    from = min(0, x$variants$ari, na.rm = TRUE)
+  )
   graphics::points(c(x$overlap[rows, ]), rep(at, ncol(x$overlap)), pch = "|", col = "grey55")
   graphics::points(x$variants$ari[rows], at, pch = 19, cex = 1.3, col = "#0072B2")
   invisible(x)

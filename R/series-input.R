@@ -4,9 +4,14 @@ read_series <- function(x, arg) {
   subject <- paste0("`", arg, "`")
   table <- if (inherits(x, "zoo")) {
     loadNamespace(if (inherits(x, "xts")) "xts" else "zoo")
-    list(values = zoo::coredata(x), times = read_times(zoo::index(x), paste("The index of", subject)))
+    list(
+      values = zoo::coredata(x), times = read_times(zoo::index(x), paste("The index of", subject))
+    )
   } else if (stats::is.ts(x)) {
-    list(values = unclass(x), times = list(keys = round(as.double(stats::time(x)), 8), clock = "number"))
+    list(
+      values = unclass(x),
+      times = list(keys = round(as.double(stats::time(x)), 8), clock = "number")
+    )
   } else if (is.data.frame(x)) {
     read_series_frame(as.data.frame(x), arg)
   } else {
@@ -25,7 +30,9 @@ read_series <- function(x, arg) {
       c(table$subject, subject)[1L], ". Keep one row for each date."
     )
   }
-  attributes(values) <- list(dim = dim(values), dimnames = list(NULL, series_names(values, subject)))
+  attributes(values) <- list(
+    dim = dim(values), dimnames = list(NULL, series_names(values, subject))
+  )
   order <- order(times$keys)
   if (is.unsorted(order)) values <- values[order, , drop = FALSE]
   list(values = values, times = times$keys[order], clock = times$clock, order = order)
@@ -37,7 +44,10 @@ series_names <- function(values, subject) {
     return(sprintf("V%d", seq_len(ncol(values))))
   }
   if (any(is_blank(names))) {
-    abort("labels", "There is no name for ", name_items(which(is_blank(names)), NULL, "column"), " of ", subject, ".")
+    abort(
+      "labels", "There is no name for ", name_items(which(is_blank(names)), NULL, "column"), " of ",
+      subject, "."
+    )
   }
   # read.csv() tells a second "A" from the first by calling it "A.1", and readr uses "A...3".
   original <- sub("[.]{3}[0-9]+$", "", names)
@@ -47,7 +57,8 @@ series_names <- function(values, subject) {
   if (repeated) {
     abort(
       "labels", "The name ", quoted(original[repeated]), " is repeated in ", subject,
-      if (!anyDuplicated(names)) paste0(" (as ", quoted(names[repeated]), ")"), ". Drop or rename one."
+      if (!anyDuplicated(names)) paste0(" (as ", quoted(names[repeated]), ")"),
+      ". Drop or rename one."
     )
   }
   names
@@ -72,7 +83,8 @@ read_series_frame <- function(x, arg) {
   id <- which(vapply(x, function(column) is.character(column) || is.factor(column), NA))
   named_as_id <- grep("^(id|.*_id|symbol|ticker|permno|gvkey|series|name|code)$", names(x), TRUE)
   if (length(named_as_id)) id <- named_as_id
-  if (anyDuplicated(times$keys) && length(id) && (length(named_as_id) || !looks_numeric(as.character(x[[id[1L]]][1L])))) {
+  if (anyDuplicated(times$keys) && length(id) &&
+    (length(named_as_id) || !looks_numeric(as.character(x[[id[1L]]][1L])))) {
     return(widen(x, id[1L], times, arg))
   }
   list(values = x, times = times, subject = if (length(dated)) subject)
@@ -82,13 +94,17 @@ read_series_frame <- function(x, arg) {
 widen <- function(x, id, times, arg) {
   if (length(x) != 2L) {
     abort(
-      "input", "A long table needs one column each of dates, ids and values, but besides the dates `",
+      "input",
+      "A long table needs one column each of dates, ids and values, but besides the dates `",
       arg, "` has ", name_items(seq_along(x), names(x), "column"), "."
     )
   }
   ids <- x[[id]]
   if (any(is_missing_cell(ids))) {
-    abort("labels", "Column ", quoted(names(x)[id]), " has no id in ", name_items(which(is_missing_cell(ids)), NULL), ".")
+    abort(
+      "labels", "Column ", quoted(names(x)[id]), " has no id in ",
+      name_items(which(is_missing_cell(ids)), NULL), "."
+    )
   }
   series <- sort(unique(ids), method = "radix")
   keys <- unique(times$keys)
@@ -97,10 +113,14 @@ widen <- function(x, id, times, arg) {
   if (repeated) {
     abort(
       "dates", "The date ", time_text(times$keys[repeated], times$clock), " is repeated for ",
-      quoted(ids[repeated]), " in column ", quoted(names(x)[id]), ". Keep one row for each date and id."
+      quoted(ids[repeated]), " in column ", quoted(names(x)[id]),
+      ". Keep one row for each date and id."
     )
   }
-  values <- matrix(NA_real_, length(keys), length(series), dimnames = list(NULL, as.character(series)))
+  values <- matrix(
+    NA_real_, length(keys), length(series),
+    dimnames = list(NULL, as.character(series))
+  )
   values[cells] <- as_numeric_matrix(x[-id], arg)
   list(values = values, times = list(keys = keys, clock = times$clock))
 }
@@ -113,7 +133,10 @@ align_rows <- function(other, series, arg, as_of = FALSE) {
     lacking <- n - nrow(other$values)
     # Returns have one row fewer than the prices that they come from.
     if (!lacking %in% c(0L, if (!as_of) 1L)) {
-      abort("dates", "`", arg, "` has no dates, so it needs a row for each of the ", count_text(n), " rows of `x`.")
+      abort(
+        "dates", "`", arg, "` has no dates, so it needs a row for each of the ", count_text(n),
+        " rows of `x`."
+      )
     }
     rows <- if (lacking) c(NA, seq_len(n - 1L)) else series$order
   } else if (other$clock[1L] != series$clock[1L]) {

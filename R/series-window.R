@@ -8,7 +8,12 @@ through <- function(series, end) {
   }
   if (length(end) != 1L) abort("argument", "`end` must be one date, not ", describe(end), ".")
   kept <- series$times <= keys_on(end, series$clock, "end", whole_day = TRUE)
-  if (!any(kept)) abort("window", "`end` is before the data, which starts at ", time_text(series$times[1L], series$clock), ".")
+  if (!any(kept)) {
+    abort(
+      "window", "`end` is before the data, which starts at ",
+      time_text(series$times[1L], series$clock), "."
+    )
+  }
   series$values <- series$values[kept, , drop = FALSE]
   series$times <- series$times[kept]
   series
@@ -33,7 +38,10 @@ observations <- function(values, transform) {
   if (transform == "none") {
     return(list(days = rows))
   }
-  repeats <- function(j, i) values[rows[i], j] == values[rows[i - 1L], j] & !is.na(values[rows[i - 1L], j]) | is.na(values[rows[i], j])
+  repeats <- function(j, i) {
+    values[rows[i], j] == values[rows[i - 1L], j] & !is.na(values[rows[i - 1L], j]) |
+      is.na(values[rows[i], j])
+  }
   rows <- rows[setdiff(seq_along(rows), rows_where_all(seq_along(rows)[-1L], p, repeats))]
   list(days = rows[-1L], before = rows[-length(rows)])
 }
@@ -44,13 +52,22 @@ window_values <- function(series, recipe, arg = "x") {
   now <- at(recipe$days)
   before <- if (recipe$transform != "none") at(recipe$before)
   refuse <- function(bad, problem) {
-    abort("values", "`", arg, "` has ", problem[1L], " in ", name_items(which(bad), colnames(now), "column"), ". ", problem[2L])
+    abort(
+      "values", "`", arg, "` has ", problem[1L], " in ",
+      name_items(which(bad), colnames(now), "column"), ". ", problem[2L]
+    )
   }
   for (values in list(now, before)[c(TRUE, !is.null(before))]) {
     columns <- core_column_summary(values)
     if (any(columns$infinite)) refuse(columns$infinite, c("infinite values", "Set them to NA."))
     if (recipe$transform %in% c("log_return", "return") && any(columns$low <= 0)) {
-      refuse(columns$low <= 0, c("prices of 0 or less", "Set them to NA, or if these are already returns use `transform = \"none\"`."))
+      refuse(
+        columns$low <= 0,
+        c(
+          "prices of 0 or less",
+          "Set them to NA, or if these are already returns use `transform = \"none\"`."
+        )
+      )
     }
   }
   switch(recipe$transform,
@@ -68,9 +85,11 @@ check_not_prices <- function(values) {
   steps <- core_column_summary(diff(values[, candidates, drop = FALSE]))$sd
   roughness <- (steps / columns$sd[candidates])^2
   levels <- candidates[roughness < 0.8]
-  if (length(levels) > ncol(values) / 2 || any(roughness < 0.2 & columns$count[candidates] >= 30L)) {
+  if (length(levels) > ncol(values) / 2 ||
+    any(roughness < 0.2 & columns$count[candidates] >= 30L)) {
     abort(
-      "prices", "The values in ", name_items(levels, colnames(values), "column"), " of `x` look like ",
+      "prices", "The values in ", name_items(levels, colnames(values), "column"),
+      " of `x` look like ",
       "prices, whose correlations are spurious. Set `transform` to \"log_return\", \"return\" or ",
       "\"change\", or to \"none\" to use them as they are."
     )
@@ -105,23 +124,34 @@ read_removal <- function(remove, series) {
 # What to regress out on the days of the window, or NULL. The market is that of the fitted series.
 window_factors <- function(window, fitted, recipe) {
   if (is.null(recipe$remove) || identical(recipe$remove, "market")) {
-    return(if (!is.null(recipe$remove)) as.matrix(core_market(window, in_name_order(fitted, colnames(window)))))
+    return(
+      if (!is.null(recipe$remove)) {
+        as.matrix(core_market(window, in_name_order(fitted, colnames(window))))
+      }
+    )
   }
   factors <- recipe$remove[match(recipe$days, recipe$times), , drop = FALSE]
   lacking <- which(!is.finite(rowSums(factors)))
   if (length(lacking)) {
-    abort("values", "`remove` lacks a value on ", enumerate(time_text(recipe$days[lacking], recipe$clock)), ", inside the window.")
+    abort(
+      "values", "`remove` lacks a value on ",
+      enumerate(time_text(recipe$days[lacking], recipe$clock)), ", inside the window."
+    )
   }
   factors
 }
 
-residuals_of <- function(window, factors) if (is.null(factors)) window else core_remove_factors(window, factors)
+residuals_of <- function(window, factors) {
+  if (is.null(factors)) window else core_remove_factors(window, factors)
+}
 
 # Series are handled in the order of their names, so that the order of the columns decides no tie
 # and no rounding.
 in_name_order <- function(columns, names) columns[order(enc2utf8(names[columns]), method = "radix")]
 
-columns_of <- function(x, columns) if (length(columns) == ncol(x) && !is.unsorted(columns)) x else x[, columns, drop = FALSE]
+columns_of <- function(x, columns) {
+  if (length(columns) == ncol(x) && !is.unsorted(columns)) x else x[, columns, drop = FALSE]
+}
 
 # "fitted", "assigned", "too_short" or "constant", for each column.
 coverage_status <- function(window, min_obs) {
@@ -139,9 +169,14 @@ prepare_window <- function(window, recipe, status = coverage_status(window, reci
   factors <- window_factors(window, which(status == "fitted"), recipe)
   x <- residuals_of(window, factors)
   in_market <- which(status == "fitted")
-  if (!is.null(factors)) status[status != "too_short" & core_column_summary(x)$sd == 0] <- "constant"
+  if (!is.null(factors)) {
+    status[status != "too_short" & core_column_summary(x)$sd == 0] <- "constant"
+  }
   usable <- which(status %in% c("fitted", "assigned"))
-  space <- new_space(columns_of(x, usable), recipe, which(status[usable] == "fitted", useNames = FALSE), by_column = TRUE)
+  space <- new_space(
+    columns_of(x, usable), recipe, which(status[usable] == "fitted", useNames = FALSE),
+    by_column = TRUE
+  )
   space$window <- columns_of(window, in_market)
   space$factors <- factors
   list(status = status, space = space)
@@ -170,7 +205,8 @@ on_clock_of <- function(series, recipe, arg) {
       series$times <- fitting[[1L]]
     } else if (recipe$clock[1L] != "position" || n < length(recipe$times)) {
       abort(
-        "dates", "`", arg, "` has no dates, so it needs ", enumerate(unique(lengths(layouts)), last = "or"),
+        "dates", "`", arg, "` has no dates, so it needs ",
+        enumerate(unique(lengths(layouts)), last = "or"),
         " rows, to line up with the training data or its window."
       )
     }

@@ -17,10 +17,10 @@
 #' @section Geometry with gaps:
 #' Distances measured on different days need not fit any set of points, which Ward, centroid and
 #' median linkage assume. Adding one constant to all squared distances always mends that (Lingoes
-#' 1971); for correlations it amounts to shrinking them all towards 0. Under `"ward.D2"` the constant
-#' changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and its
-#' heights are reported without the constant. Under `"ward.D"`, `"centroid"` and `"median"` the least
-#' such constant is computed and added, which takes time cubic in the number of series.
+#' 1971); for correlations it amounts to shrinking them all towards 0. Under `"ward.D2"` the
+#' constant changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and
+#' its heights are reported without the constant. Under `"ward.D"`, `"centroid"` and `"median"` the
+#' least such constant is computed and added, which takes time cubic in the number of series.
 #'
 #' @param x A matrix or data frame with a column for each series, and dates as row names or in one
 #'   column (`Date`, `POSIXct`, or text such as `"2020-01-31"`); an xts, zoo or ts object; or a long
@@ -35,8 +35,8 @@
 #' @param remove `"market"` (the mean of the fitted series on each day), or a table of factor
 #'   *returns* with dates or with the rows of `x`. Each series is replaced by its residual from a
 #'   regression on these within the window.
-#' @param min_obs The fewest days with which a series gets a group. It is capped at the length of the
-#'   window.
+#' @param min_obs The fewest days with which a series gets a group. It is capped at the length of
+#'   the window.
 #' @param keep_data Whether the tree keeps `x` up to `end`. Assigning short series needs it, as do
 #'   most functions that take groups.
 #' @return A plain `hclust` object, with the elements `recipe` and `data` added.
@@ -74,7 +74,8 @@ series_recipe <- function(series, linkage, distance, transform, remove, min_obs)
 check_enough_series <- function(status) {
   if (sum(status == "fitted") < 2L) {
     abort(
-      "too_few", "At least two series must vary and cover 90% of the window, but ", sum(status == "fitted"),
+      "too_few", "At least two series must vary and cover 90% of the window, but ",
+      sum(status == "fitted"),
       " of the ", count_text(length(status)), " in `x` do. Choose another `window` or `end`."
     )
   }
@@ -89,7 +90,9 @@ fit_prepared <- function(prepared, recipe, data) {
     memory_budget(), labels
   )
   recipe$status <- prepared$status
-  with_recipe(new_hclust(fields, labels, recipe$linkage, quote(hc_series()), recipe$distance), recipe, data)
+  with_recipe(
+    new_hclust(fields, labels, recipe$linkage, quote(hc_series()), recipe$distance), recipe, data
+  )
 }
 
 is_series <- function(tree) identical(tree[["recipe"]]$kind, "series")
@@ -106,7 +109,9 @@ status_text <- function(status, recipe, list_of) {
 
 report_status <- function(status, recipe) {
   lines <- status_text(status, recipe, function(names) enumerate(quoted(names), 12L))
-  if (length(lines)) inform("series", paste0("Series ", sub("^no", "with no", lines), ".", collapse = "\n"))
+  if (length(lines)) {
+    inform("series", paste0("Series ", sub("^no", "with no", lines), ".", collapse = "\n"))
+  }
 }
 
 status_of <- function(status, group) {
@@ -120,18 +125,32 @@ add_unfitted <- function(groups, space) {
   cluster[status == "fitted"] <- groups$cluster
   short <- names(status)[status == "assigned"]
   if (length(short) && !has_data(groups$tree)) {
-    inform("series", "The tree has no data, so ", name_items(seq_along(short), short, "series", "series"), " cannot be assigned.")
+    inform(
+      "series", "The tree has no data, so ",
+      name_items(seq_along(short), short, "series", "series"), " cannot be assigned."
+    )
   } else if (length(short) && groups$k > 0L) {
-    cluster[short] <- price_groups(groups, space, space$x[, short, drop = FALSE], "linkage", FALSE)$group
+    cluster[short] <- price_groups(
+      groups, space, space$x[, short, drop = FALSE], "linkage", FALSE
+    )$group
   }
   set_cluster(groups, cluster)
 }
 
 series_features <- function(recipe) {
-  removed <- if (is.matrix(recipe$remove)) list_names(colnames(recipe$remove)) else if (!is.null(recipe$remove)) "the equal-weighted market"
+  removed <- if (is.matrix(recipe$remove)) {
+    list_names(colnames(recipe$remove))
+  } else {
+    if (!is.null(recipe$remove)) "the equal-weighted market"
+  }
   list(
     features = paste0(
-      switch(recipe$transform, none = "the values as given", log_return = "log returns", return = "simple returns", change = "changes"),
+      switch(recipe$transform,
+        none = "the values as given",
+        log_return = "log returns",
+        return = "simple returns",
+        change = "changes"
+      ),
       if (!is.null(removed)) paste(", less their regression on", removed)
     ),
     scaling = switch(recipe$distance,
@@ -148,7 +167,9 @@ series_spec <- function(recipe) {
   status <- recipe$status
   span <- time_text(range(recipe$days), recipe$clock)
   c(series_features(recipe), list(
-    universe = paste(count_text(length(status)), "series, of which", count_text(sum(status == "fitted")), "fitted"),
+    universe = paste(
+      count_text(length(status)), "series, of which", count_text(sum(status == "fitted")), "fitted"
+    ),
     window = paste0(count_text(length(recipe$days)), " observations, ", span[1L], " to ", span[2L]),
     exclusions = status_text(status, recipe, list_names)
   ))

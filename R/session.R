@@ -29,7 +29,10 @@ progress_ticker <- function(stage, total, frame = parent.frame()) {
   if (!progress_wanted()) {
     return(function(done) NULL)
   }
-  id <- cli::cli_progress_bar(stage, total = total, current = FALSE, auto_terminate = FALSE, .envir = frame)
+  id <- cli::cli_progress_bar(
+    stage,
+    total = total, current = FALSE, auto_terminate = FALSE, .envir = frame
+  )
   function(done) cli::cli_progress_update(id = id, set = done)
 }
 

@@ -16,13 +16,26 @@ hc_spec <- function(x) {
     groups <- if (inherits(x, "hc_groups")) check_groups(x, "x")
     tree <- if (is.null(groups)) check_tree(x, "x") else groups$tree
     recipe <- recipe_of(tree)
-    values <- c(if (is_series(tree)) series_spec(recipe) else rows_spec(tree, recipe), method_spec(recipe))
+    values <- c(
+      if (is_series(tree)) series_spec(recipe) else rows_spec(tree, recipe), method_spec(recipe)
+    )
     values$cut <- if (is.null(groups)) "none" else cut_spec(groups)
     small <- if (!is.null(groups)) sum(is.na(leaf_groups(groups))) else 0L
-    if (small) values$exclusions <- c(values$exclusions, paste(count_text(small), "in groups below the least size"))
+    if (small) {
+      values$exclusions <- c(
+        values$exclusions, paste(count_text(small), "in groups below the least size")
+      )
+    }
   }
-  values$exclusions <- if (length(values$exclusions)) paste(values$exclusions, collapse = "; ") else "none"
-  items <- c("universe", "window", "features", "scaling", "distance", "linkage", "heights", "cut", "exclusions")
+  values$exclusions <- if (length(values$exclusions)) {
+    paste(values$exclusions, collapse = "; ")
+  } else {
+    "none"
+  }
+  items <- c(
+    "universe", "window", "features", "scaling", "distance", "linkage", "heights", "cut",
+    "exclusions"
+  )
   data.frame(item = items, value = unlist(values[items], use.names = FALSE))
 }
 
@@ -35,17 +48,26 @@ as_code <- function(text) {
   paste0(fence, pad, text, pad, fence)
 }
 
-list_names <- function(names, most = 12L) enumerate(as_code(utils::head(names, most + 1L))[seq_along(names)], most)
+list_names <- function(names, most = 12L) {
+  enumerate(as_code(utils::head(names, most + 1L))[seq_along(names)], most)
+}
 
 rows_spec <- function(tree, recipe) {
   rows <- recipe$kind == "rows"
   list(
-    universe = paste0(count_text(leaf_count(tree)), if (rows) " rows" else " objects", if (!is.null(recipe$weights)) ", weighted"),
-    window = "none",
-    features = if (!rows) "not recorded" else paste0(
-      count_text(recipe$width), if (recipe$width == 1L) " column" else " columns",
-      if (!is.null(recipe$columns)) paste0(": ", list_names(recipe$columns))
+    universe = paste0(
+      count_text(leaf_count(tree)), if (rows) " rows" else " objects",
+      if (!is.null(recipe$weights)) ", weighted"
     ),
+    window = "none",
+    features = if (!rows) {
+      "not recorded"
+    } else {
+      paste0(
+        count_text(recipe$width), if (recipe$width == 1L) " column" else " columns",
+        if (!is.null(recipe$columns)) paste0(": ", list_names(recipe$columns))
+      )
+    },
     scaling = switch(c(recipe[["scale"]], "")[1L],
       none = "none",
       sd = "each column less its mean, over its standard deviation",
@@ -61,7 +83,11 @@ method_spec <- function(recipe) {
   metric <- c(recipe$distance, "")[1L]
   own <- recipe$kind != "foreign"
   chord <- own && recipe$linkage %in% geometric_linkages
-  similarity <- switch(metric, cosine = "cosine similarity", spearman = "Spearman correlation", "Pearson correlation")
+  similarity <- switch(metric,
+    cosine = "cosine similarity",
+    spearman = "Spearman correlation",
+    "Pearson correlation"
+  )
   distance <- if (metric == "mantegna" || (chord && is_complement(metric))) {
     paste0(metric, ": sqrt(2 (1 - ", similarity, "))")
   } else if (is_complement(metric)) {
@@ -81,11 +107,18 @@ method_spec <- function(recipe) {
     ward.D = "Ward's formula on distances that are not squared",
     ward.D2 = "root of twice the rise in the sum of squares",
     centroid = ,
-    median = if (own) "distance between centres" else "squared distance between centres, if fitted on squares",
+    median = if (own) {
+      "distance between centres"
+    } else {
+      "squared distance between centres, if fitted on squares"
+    },
     "not recorded"
   )
   known <- recipe$linkage %in% c(linkage_names, "unknown")
-  list(distance = distance, linkage = if (known) recipe$linkage else as_code(recipe$linkage), heights = heights)
+  list(
+    distance = distance, linkage = if (known) recipe$linkage else as_code(recipe$linkage),
+    heights = heights
+  )
 }
 
 cut_spec <- function(groups) {

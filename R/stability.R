@@ -14,8 +14,8 @@
 #' @inheritParams hc_peers
 #' @inheritParams hc_tree
 #' @param B The number of replicates.
-#' @param block For series, the mean length of a block. The default is the cube root of the number of
-#'   observations. Use 1 if days are independent, and more if they are strongly autocorrelated.
+#' @param block For series, the mean length of a block. The default is the cube root of the number
+#'   of observations. Use 1 if days are independent, and more if they are strongly autocorrelated.
 #' @return An `hc_stability` object with `print()`, `summary()`, `plot()` and `as.data.frame()`
 #'   methods. It holds three data frames:
 #'   * `groups`: for each `group`, its `size` in the tree; `jaccard`, its mean overlap with the most
@@ -33,7 +33,8 @@
 #' stability <- hc_stability(groups, B = 200)
 #' stability
 #' plot(groups, stability = stability)
-hc_stability <- function(groups, B = 500, block = NULL, workers = NULL) { # nolint: object_name_linter.
+hc_stability <- function(groups, B = 500, # nolint: object_name_linter.
+                         block = NULL, workers = NULL) {
   groups <- check_refittable(groups)
   replicates <- check_count(B, "B")
   tree <- groups$tree
@@ -42,22 +43,35 @@ hc_stability <- function(groups, B = 500, block = NULL, workers = NULL) { # noli
   group <- leaf_groups(groups)
   cut_into <- cluster_count(groups)
   branches <- if (n <= 2000L) n - 1L else min(n - 1L, max(200L, min(cut_into, 2000L)))
-  original <- list(merge = tree$merge, group = match(group, numbers), cut_into = cut_into, branches = branches)
+  original <- list(
+    merge = tree$merge, group = match(group, numbers), cut_into = cut_into, branches = branches
+  )
   job <- if (is_series(tree)) bootstrap_job(tree, block) else subsample_job(tree, block)
   job$original <- original
   seeds <- sample.int(.Machine$integer.max, replicates)
   # Series run in native batches. Rows go one at a time, so that the progress bar moves.
   size <- if (!is_series(tree)) 1L else if (uses_workers(workers)) 25L else replicates
   run <- if (is_series(tree)) "core_bootstrap" else "subsample_replicate"
-  parts <- map_tasks(unname(split(seeds, (seq_along(seeds) - 1L) %/% size)), run, job, workers, "Resampling")
+  parts <- map_tasks(
+    unname(split(seeds, (seq_along(seeds) - 1L) %/% size)), run, job, workers, "Resampling"
+  )
   jaccard <- do.call(cbind, lapply(parts, `[[`, "jaccard"))
   total <- function(name) Reduce(`+`, lapply(parts, `[[`, name))
   steps <- seq(to = n - 1L, length.out = branches)
   of_groups <- seq_len(nrow(jaccard)) <= length(numbers)
   structure(list(
-    groups = data.frame(group = numbers, size = tabulate(group)[numbers], recurrence(jaccard[of_groups, , drop = FALSE])),
-    branches = data.frame(branch = steps, height = tree$height[steps], size = core_step_sizes(tree$merge)[steps], recurrence(jaccard[!of_groups, , drop = FALSE])),
-    members = data.frame(id = leaf_names(tree, seq_len(n)), group = group, stays = total("stays") / replace(total("seen"), total("seen") == 0L, NA)),
+    groups = data.frame(
+      group = numbers, size = tabulate(group)[numbers],
+      recurrence(jaccard[of_groups, , drop = FALSE])
+    ),
+    branches = data.frame(
+      branch = steps, height = tree$height[steps], size = core_step_sizes(tree$merge)[steps],
+      recurrence(jaccard[!of_groups, , drop = FALSE])
+    ),
+    members = data.frame(
+      id = leaf_names(tree, seq_len(n)), group = group,
+      stays = total("stays") / replace(total("seen"), total("seen") == 0L, NA)
+    ),
     B = replicates, block = job[["block"]], version = format_version
   ), class = "hc_stability")
 }
@@ -65,7 +79,11 @@ hc_stability <- function(groups, B = 500, block = NULL, workers = NULL) { # noli
 check_refittable <- function(groups) {
   groups <- check_groups(groups)
   if (!has_data(groups$tree)) {
-    abort("no_data", "This fits the tree again, so it must come from `hc_tree()` or `hc_series()`, with `keep_data = TRUE`.")
+    abort(
+      "no_data",
+      "This fits the tree again, so it must come from `hc_tree()` or `hc_series()`, ",
+      "with `keep_data = TRUE`."
+    )
   }
   if (groups$k == 0L) abort("groups", "There is no group to examine: all are below `min_size`.")
   groups
@@ -103,7 +121,10 @@ subsample_replicate <- function(job, seed) {
   x <- if (recipe$kind == "rows") {
     job$x[drawn, , drop = FALSE]
   } else {
-    core_dist_subset(job$x, job$n, drawn, list(Size = length(drawn), method = attr(job$x, "method"), p = attr(job$x, "p")))
+    core_dist_subset(
+      job$x, job$n, drawn,
+      list(Size = length(drawn), method = attr(job$x, "method"), p = attr(job$x, "p"))
+    )
   }
   core_recurrence(job$original, fit_objects(x, recipe, drawn, resampled = TRUE)$fields[[1L]], drawn)
 }
@@ -114,7 +135,10 @@ recurrence <- function(jaccard) {
   count[count == 0] <- NA
   mean_and_error <- function(x) {
     mean <- rowSums(x, na.rm = TRUE) / count
-    list(mean, sqrt(rowSums((x - mean)^2, na.rm = TRUE) / count / replace(count - 1, which(count == 1), NA)))
+    list(
+      mean,
+      sqrt(rowSums((x - mean)^2, na.rm = TRUE) / count / replace(count - 1, which(count == 1), NA))
+    )
   }
   both <- c(mean_and_error(jaccard), mean_and_error(jaccard == 1))
   stats::setNames(both, c("jaccard", "jaccard_se", "exact", "exact_se"))
@@ -122,7 +146,8 @@ recurrence <- function(jaccard) {
 
 # For plot.hc_groups(): the overlap, indexed by group number.
 stability_by_group <- function(stability, groups) {
-  if (!inherits(stability, "hc_stability") || !identical(stability$members$group, leaf_groups(groups))) {
+  if (!inherits(stability, "hc_stability") ||
+    !identical(stability$members$group, leaf_groups(groups))) {
     abort("argument", "`stability` must be the result of `hc_stability()` for these same groups.")
   }
   stability$groups$jaccard[match(seq_along(groups$size), stability$groups$group)]
@@ -130,7 +155,11 @@ stability_by_group <- function(stability, groups) {
 
 #' @export
 print.hc_stability <- function(x, ...) {
-  how <- if (is.null(x$block)) "subsamples of 80% of the objects" else paste("bootstrap samples of dates, in blocks of mean length", format(x$block, digits = 2))
+  how <- if (is.null(x$block)) {
+    "subsamples of 80% of the objects"
+  } else {
+    paste("bootstrap samples of dates, in blocks of mean length", format(x$block, digits = 2))
+  }
   writeLines(strwrap(paste("Stability of", nrow(x$groups), "groups in", count_text(x$B), how)))
   print(round(x$groups, 3), row.names = FALSE)
   writeLines(strwrap(paste(
@@ -152,9 +181,15 @@ as.data.frame.hc_stability <- function(x, ...) x$groups
 #' @export
 plot.hc_stability <- function(x, main = "Stability of the groups", ...) {
   groups <- x$groups[order(x$groups$jaccard), ]
-  at <- plot_rows(paste0(groups$group, " (n = ", count_text(groups$size), ")"), "Mean Jaccard overlap, with two standard errors", main, ...)
+  at <- plot_rows(
+    paste0(groups$group, " (n = ", count_text(groups$size), ")"),
+    "Mean Jaccard overlap, with two standard errors", main, ...
+  )
   graphics::abline(v = c(0.5, 0.75), lty = 2, col = "grey50")
-  graphics::segments(groups$jaccard - 2 * groups$jaccard_se, at, groups$jaccard + 2 * groups$jaccard_se, at, col = "#0072B2")
+  graphics::segments(
+    groups$jaccard - 2 * groups$jaccard_se, at, groups$jaccard + 2 * groups$jaccard_se, at,
+    col = "#0072B2"
+  )
   graphics::points(groups$jaccard, at, pch = 19, col = "#0072B2")
   invisible(x)
 }
@@ -164,7 +199,11 @@ plot_rows <- function(labels, xlab, main, ..., from = 0, frame = parent.frame())
   old <- graphics::par(mar = c(4, 2 + 0.42 * max(nchar(labels)), 3, 1))
   do.call(on.exit, list(bquote(graphics::par(.(old))), add = TRUE), envir = frame)
   at <- seq_along(labels)
-  plot(NA, xlim = c(from, 1), ylim = range(at) + c(-0.5, 0.5), xlab = xlab, ylab = "", main = main, yaxt = "n", bty = "n", ...)
+  plot(
+    NA,
+    xlim = c(from, 1), ylim = range(at) + c(-0.5, 0.5), xlab = xlab, ylab = "", main = main,
+    yaxt = "n", bty = "n", ...
+  )
   graphics::abline(h = at, col = "grey90")
   graphics::axis(2, at, labels, las = 1, tick = FALSE, cex.axis = 0.8, gap.axis = 0)
   at

@@ -6,7 +6,8 @@
 read_rows <- function(x, arg) {
   if (inherits(x, "zoo")) {
     abort(
-      "series", "`", arg, "` is a time series, and `hc_tree()` clusters rows. Use `hc_series()` to ",
+      "series", "`", arg,
+      "` is a time series, and `hc_tree()` clusters rows. Use `hc_series()` to ",
       "cluster its columns, or `as.matrix(", arg, ")` to cluster its dates."
     )
   }
@@ -61,7 +62,9 @@ is_numbering <- function(column) {
 # Columns of numbers that identify rows. As features they would decide the tree.
 id_columns <- function(x, arg) {
   names <- names(x)
-  named <- grepl("^(id|index|row|rowid|row[._ ]?(names?|number)|[.]{3}1|unnamed.*0|.*[._ ]id)$", names, TRUE) |
+  named <- grepl(
+    "^(id|index|row|rowid|row[._ ]?(names?|number)|[.]{3}1|unnamed.*0|.*[._ ]id)$", names, TRUE
+  ) |
     grepl("[a-z]I[Dd]$", names) | !nzchar(names)
   ids <- Filter(function(j) is_numbering(x[[j]]), which(named))
   if (length(x) > 1L && looks_like_row_numbers(x[[1L]], names[1L])) {

@@ -16,13 +16,18 @@ looks_like_dates <- function(x) {
   }
   text <- as.character(utils::head(x, 200L))
   text <- text[!is_blank(text)]
-  length(text) > 0L && mean(grepl(date_like_pattern, text, useBytes = TRUE) | grepl(iso_pattern, text, useBytes = TRUE)) > 0.5
+  length(text) > 0L &&
+    mean(
+      grepl(date_like_pattern, text, useBytes = TRUE) | grepl(iso_pattern, text, useBytes = TRUE)
+    ) > 0.5
 }
 
 # Returns `keys` and their `clock`. `subject` names the values in a message.
 read_times <- function(x, subject) {
   if (inherits(x, c("yearmon", "yearqtr"))) x <- zoo::as.Date(x)
-  if (is.numeric(x) && !is.object(x) && all(x > 18000000 & x < 22000000, na.rm = TRUE)) x <- as.character(x)
+  if (is.numeric(x) && !is.object(x) && all(x > 18000000 & x < 22000000, na.rm = TRUE)) {
+    x <- as.character(x)
+  }
   if (is.character(x) || is.factor(x)) x <- parse_times(as.character(x), subject)
   if (anyNA(x)) abort("dates", subject, " has no date in ", name_items(which(is.na(x)), NULL), ".")
   if (inherits(x, "POSIXt")) {
@@ -78,7 +83,12 @@ time_text <- function(keys, clock) {
 keys_on <- function(x, clock, arg, whole_day = FALSE) {
   subject <- paste0("`", arg, "`")
   if (!clock[1L] %in% c("date", "datetime")) {
-    if (!is.numeric(x) || anyNA(x)) abort("dates", "The data has no dates, so ", subject, " must be numbers: rows, or the times of a `ts`.")
+    if (!is.numeric(x) || anyNA(x)) {
+      abort(
+        "dates", "The data has no dates, so ", subject,
+        " must be numbers: rows, or the times of a `ts`."
+      )
+    }
     return(as.double(x))
   }
   text <- is.character(x) || is.factor(x)
@@ -89,6 +99,8 @@ keys_on <- function(x, clock, arg, whole_day = FALSE) {
     return(floor(as.double(as.Date(as.POSIXlt(x)))))
   }
   bare <- inherits(x, "Date") | (text & as.double(x) %% 86400 == 0)
-  if (text || inherits(x, "Date")) x <- as.POSIXct(format(as.POSIXlt(x), "%Y-%m-%d %H:%M:%OS6"), tz = clock[2L])
+  if (text || inherits(x, "Date")) {
+    x <- as.POSIXct(format(as.POSIXlt(x), "%Y-%m-%d %H:%M:%OS6"), tz = clock[2L])
+  }
   as.double(as.POSIXct(x)) + whole_day * bare * 86399.999
 }

@@ -89,8 +89,12 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
 fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
   linkage <- match(recipe$linkage, linkage_names)
   if (recipe$kind == "dist") {
-    if (recipe$linkage %in% geometric_linkages) x <- straight_distances(x, recipe$linkage, !resampled)
-    return(list(fields = core_fit_distances(x, attr(x, "Size"), linkage, recipe$weights, FALSE, labels)))
+    if (recipe$linkage %in% geometric_linkages) {
+      x <- straight_distances(x, recipe$linkage, !resampled)
+    }
+    return(
+      list(fields = core_fit_distances(x, attr(x, "Size"), linkage, recipe$weights, FALSE, labels))
+    )
   }
   scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
   x <- apply_scaling(x, scaling)

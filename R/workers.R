@@ -30,7 +30,9 @@ pass_scatterer <- function(farm) {
     parts <- daemons * ceiling(parts / daemons)
     tasks <- lapply(seq_len(parts), function(part) list(pass = pass, part = part, parts = parts))
     stage <- if (pass$length > 0L) "Finding neighbours" else "Computing distances"
-    run_on_farm(farm, tasks, "run_share", stage, function(i, share) core_receive_share(receive, share))
+    run_on_farm(
+      farm, tasks, "run_share", stage, function(i, share) core_receive_share(receive, share)
+    )
   }
 }
 
@@ -38,17 +40,28 @@ run_share <- function(x, task) core_run_share(x, task$pass, task$part, task$part
 
 open_farm <- function(workers, job) {
   if (!isTRUE(workers) && !is_string(workers)) {
-    abort("argument", "`workers` must be TRUE or the name of a mirai compute profile, not ", describe(workers), ".")
+    abort(
+      "argument", "`workers` must be TRUE or the name of a mirai compute profile, not ",
+      describe(workers), "."
+    )
   }
-  if (!requireNamespace("mirai", quietly = TRUE)) abort("workers", "`workers` needs the package mirai. Install it.")
+  if (!requireNamespace("mirai", quietly = TRUE)) {
+    abort("workers", "`workers` needs the package mirai. Install it.")
+  }
   profile <- if (is_string(workers)) workers
   if (!mirai::daemons_set(.compute = profile)) {
-    abort("workers", "No daemons are set", if (!is.null(profile)) paste(" for the profile", quoted(profile)), ". Start some with `mirai::daemons()`.")
+    abort(
+      "workers", "No daemons are set",
+      if (!is.null(profile)) paste(" for the profile", quoted(profile)),
+      ". Start some with `mirai::daemons()`."
+    )
   }
   # The options that decide a result travel with the job.
   shared <- list(
     id = basename(tempfile("job")), version = getNamespaceVersion("hclustkit")[[1L]], job = job,
-    options = list(hclustkit.memory = memory_budget(), hclustkit.test_engine = getOption("hclustkit.test_engine"))
+    options = list(
+      hclustkit.memory = memory_budget(), hclustkit.test_engine = getOption("hclustkit.test_engine")
+    )
   )
   list2env(list(profile = profile, shared = shared, sent = FALSE, pending = list()))
 }
@@ -57,15 +70,20 @@ daemon_count <- function(farm) c(mirai::info(.compute = farm$profile)[["connecti
 
 # Runs on a daemon, which may lack the package, so it calls nothing of ours before it has checked.
 accept_job <- quote({
-  version <- if (requireNamespace("hclustkit", quietly = TRUE)) getNamespaceVersion("hclustkit")[[1L]]
-  if (identical(version, shared$version)) assign(shared$id, shared, asNamespace("hclustkit")$held_jobs)
+  version <- if (requireNamespace("hclustkit", quietly = TRUE)) {
+    getNamespaceVersion("hclustkit")[[1L]]
+  }
+  if (identical(version, shared$version)) {
+    assign(shared$id, shared, asNamespace("hclustkit")$held_jobs)
+  }
   list(version = version)
 })
 
 check_daemon_version <- function(reply, farm) {
   if (!identical(reply$version, farm$shared$version)) {
     abort(
-      "workers", "A daemon has ", if (is.null(reply$version)) "no hclustkit" else paste("hclustkit", reply$version),
+      "workers", "A daemon has ",
+      if (is.null(reply$version)) "no hclustkit" else paste("hclustkit", reply$version),
       ". Install version ", farm$shared$version, " on every machine, and restart the daemons."
     )
   }
@@ -78,7 +96,10 @@ send_job <- function(farm) {
   wait_for(farm, function() daemon_count(farm) > 0L)
   daemons <- daemon_count(farm)
   farm$sent <- TRUE
-  farm$pending <- mirai::everywhere(accept_job, .args = list(shared = farm$shared), .compute = farm$profile)
+  farm$pending <- mirai::everywhere(
+    accept_job,
+    .args = list(shared = farm$shared), .compute = farm$profile
+  )
   wait_for(farm, function() !mirai::unresolved(farm$pending), fewest = daemons)
   for (reply in lapply(farm$pending, `[[`, "data")) {
     if (!mirai::is_error_value(reply)) check_daemon_version(reply, farm)
@@ -91,7 +112,10 @@ wait_for <- function(farm, ready, fewest = 1L) {
   while (!ready()) {
     if (daemon_count(farm) >= fewest) enough_at <- Sys.time()
     if (difftime(Sys.time(), enough_at, units = "secs") > 5) {
-      abort("workers", "The daemons have died or are not connected. Restart them with `mirai::daemons()`.")
+      abort(
+        "workers",
+        "The daemons have died or are not connected. Restart them with `mirai::daemons()`."
+      )
     }
     Sys.sleep(0.002)
   }
@@ -110,10 +134,18 @@ run_held <- function(id, run, task) {
 
 # A daemon that joined late has not had the job, so a task that finds none is sent again with it.
 submit <- function(farm, run, task, with_job) {
-  code <- quote(if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$run_held(id, run, task) else list())
+  code <- quote(
+    if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$run_held(id, run, task) else list()
+  )
   arguments <- list(id = farm$shared$id, run = run, task = task)
   if (with_job) {
-    code <- bquote(if (identical((reply <- .(accept_job))$version, shared$version)) .(code) else list(refused = reply))
+    code <- bquote(
+      if (identical((reply <- .(accept_job))$version, shared$version)) {
+        .(code)
+      } else {
+        list(refused = reply)
+      }
+    )
     arguments$shared <- farm$shared
   }
   mirai::mirai(code, .args = arguments, .compute = farm$profile)
@@ -147,7 +179,12 @@ run_on_farm <- function(farm, tasks, run, stage, receive) {
     running <- running[-slot]
     if (mirai::is_error_value(reply)) {
       failures[i] <- failures[i] + 1L
-      if (failures[i] == 3L) abort("workers", "A task failed on the daemons three times: ", as.character(reply), ". They may lack the memory for it.")
+      if (failures[i] == 3L) {
+        abort(
+          "workers", "A task failed on the daemons three times: ", as.character(reply),
+          ". They may lack the memory for it."
+        )
+      }
       waiting <- c(i, waiting)
     } else if (!length(reply)) {
       with_job[i] <- TRUE
@@ -165,7 +202,10 @@ close_farm <- function(farm) {
   if (length(farm$pending)) mirai::stop_mirai(farm$pending)
   if (farm$sent && daemon_count(farm) > 0L) {
     release <- quote(if (isNamespaceLoaded("hclustkit")) {
-      rm(list = intersect(id, names(asNamespace("hclustkit")$held_jobs)), envir = asNamespace("hclustkit")$held_jobs)
+      rm(
+        list = intersect(id, names(asNamespace("hclustkit")$held_jobs)),
+        envir = asNamespace("hclustkit")$held_jobs
+      )
     })
     mirai::everywhere(release, .args = list(id = farm$shared$id), .compute = farm$profile)
   }

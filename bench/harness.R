@@ -50,7 +50,9 @@ race <- function(work, ours, peers, target, agree) {
     if (isTRUE(agree(own$value, theirs))) seconds else Inf
   }, 0)
   if (all(first == Inf)) stop(work, ": the result differs from that of every peer")
-  if (any(first == Inf)) message(work, ": left out for another result: ", toString(names(which(first == Inf))))
+  if (any(first == Inf)) {
+    message(work, ": left out for another result: ", toString(names(which(first == Inf))))
+  }
   own$value <- theirs <- NULL
   # A peer that is far behind another cannot be the fastest.
   near <- first < 2 * min(first) + 0.01
@@ -100,13 +102,16 @@ with_option <- function(name, value, run) {
   }
 }
 
-linkages <- c("single", "complete", "average", "mcquitty", "ward.D", "ward.D2", "centroid", "median")
+linkages <- c(
+  "single", "complete", "average", "mcquitty", "ward.D", "ward.D2", "centroid", "median"
+)
 
 clustered_rows <- function(n, p) normal_rows(n, p) + 3 * normal_rows(40, p)[sample(40, n, TRUE), ]
 
 low_rank_rows <- function(n, p) normal_rows(n, 5) %*% normal_rows(5, p) + 0.1 * normal_rows(n, p)
 
-# The seconds for one pass over all pairs of rows, at the better of the rates of dist() and predict().
+# The seconds for one pass over all pairs of rows, at the better of the rates of dist() and
+# predict().
 pass_seconds <- function(x, distance = "euclidean") {
   part <- x[seq_len(10000), ]
   groups <- hc_cut(hc_tree(part, "single", distance, "none"), 1)

@@ -33,8 +33,8 @@ A data frame with a \code{plot()} method. A score is \code{NA} where it is undef
 \item \code{wss}: the sum of squares within groups. It and \code{calinski_harabasz} need Euclidean, cosine
 or correlation distances.
 \item \code{holdout}, for series: the tree is fitted again on the first three quarters of the window.
-In the last quarter, with the market removed, this is the correlation of a series with its
-peers, averaged over peers and then over series; a series alone counts as 0. Larger is
+In the last quarter, with the market removed, this is the correlation of a series with the
+mean of its peers, averaged over the series; a series alone counts as 0. Larger is
 better. On stocks, the other scores nearly always favour \code{k = 2}.
 }
 }

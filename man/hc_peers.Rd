@@ -16,8 +16,8 @@ hc_peers(groups, id, n = 10, data = NULL)
 \item{data}{The rows or the \code{dist} behind a tree that does not carry them.}
 }
 \value{
-A data frame with the columns \code{id}, \code{group} and \code{distance}, nearest first. It has no rows
-if the object is alone or has no group.
+A data frame with the columns \code{id}, \code{group} and \code{distance}, nearest first. Distances are
+those of \code{\link[=dist]{dist()}}. There are no rows if the object is alone or has no group.
 }
 \description{
 The nearest members of an object's group

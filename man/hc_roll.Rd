@@ -32,15 +32,15 @@ data frame of date, id and value. Without dates, the first row is the oldest.}
 
 \item{lag}{After how many observations a fit takes effect; at least 1.}
 
-\item{universe}{A logical table, dates by series, of which series could be held at the time. A fit
-uses its latest row on or before the fit's last day. A series that it lacks is left out. Without
-dates it must have the rows of \code{x}.}
+\item{universe}{A logical table, dates by series, of which series could be held at the time. A
+fit uses its latest row on or before the fit's last day. A series that it lacks is left out.
+Without dates it must have the rows of \code{x}.}
 
 \item{margin}{If given, a series leaves a group that still exists only when its mean correlation
 with the new group is higher by this much. That cuts turnover.}
 
-\item{...}{\code{linkage}, \code{distance}, \code{transform}, \code{end}, \code{remove} and \code{min_obs}, as in \code{\link[=hc_series]{hc_series()}},
-and \code{min_size}, as in \code{\link[=hc_cut]{hc_cut()}}.}
+\item{...}{\code{linkage}, \code{distance}, \code{transform}, \code{end}, \code{remove} and \code{min_obs}, as in
+\code{\link[=hc_series]{hc_series()}}, and \code{min_size}, as in \code{\link[=hc_cut]{hc_cut()}}.}
 
 \item{workers}{\code{TRUE}, or the name of a compute profile, to run the work on daemons that you have
 started with \code{mirai::daemons()}. The result has the same bits as without them. See
@@ -55,25 +55,26 @@ data, its later elements are taken to be the next observations.}
 \value{
 \code{hc_roll()} returns an \code{hc_roll} object, with these methods:
 \itemize{
-\item \code{as.data.frame()} has a row for each fit and series: \code{fit_end}, \code{effective_from} (\code{NA} if that
-lies beyond the data), \code{id}, \code{group} and \code{status}. The status is \code{"fitted"}, \code{"assigned"},
-\code{"held"} (by \code{margin}), \code{"too_short"}, \code{"constant"}, \code{"outside"} (the universe) or \code{"no_group"}.
+\item \code{as.data.frame()} has a row for each fit and series: \code{fit_end}, \code{effective_from} (\code{NA} if
+that lies beyond the data), \code{id}, \code{group} and \code{status}. The status is \code{"fitted"},
+\code{"assigned"}, \code{"held"} (by \code{margin}), \code{"too_short"}, \code{"constant"}, \code{"outside"} (the universe)
+or \code{"no_group"}.
 \item \code{summary()} has a row for each fit. Its \code{turnover} is the share of the series with a group in
 both this fit and the last whose group has changed.
 \item \code{plot()} shows each series' group over time.
 }
 
-\code{hc_asof()} returns an integer matrix, dates by series, which is \code{NA} before the first fit takes
-effect.
+\code{hc_asof()} returns an integer matrix, dates by series, which is \code{NA} before the first fit
+takes effect.
 }
 \description{
-\code{hc_roll()} fits and cuts a tree on each of a series of windows. \code{hc_asof()} gives the groups that
-were in effect on any dates, which is the join that a backtest needs.
+\code{hc_roll()} fits and cuts a tree on each of a series of windows. \code{hc_asof()} gives the groups
+that were in effect on any dates, which is the join that a backtest needs.
 }
 \details{
 A fit through observation \code{t} takes effect \code{lag} observations later. Changing or deleting data
-after \code{t} therefore changes no group in effect up to \code{t + lag}. Fits are counted from the start of
-the data, so adding data at the end moves none of them.
+after \code{t} therefore changes no group in effect up to \code{t + lag}. Fits are counted from the start
+of the data, so adding data at the end moves none of them.
 
 Group numbers carry over from one fit to the next by optimal matching, and a number that has been
 retired is never used again. A window with fewer than \code{k} series to fit gives no groups.

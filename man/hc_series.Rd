@@ -37,8 +37,8 @@ default, all.}
 \emph{returns} with dates or with the rows of \code{x}. Each series is replaced by its residual from a
 regression on these within the window.}
 
-\item{min_obs}{The fewest days with which a series gets a group. It is capped at the length of the
-window.}
+\item{min_obs}{The fewest days with which a series gets a group. It is capped at the length of
+the window.}
 
 \item{keep_data}{Whether the tree keeps \code{x} up to \code{end}. Assigning short series needs it, as do
 most functions that take groups.}
@@ -68,10 +68,10 @@ Two fitted series count as uncorrelated if one is constant on the days that they
 
 Distances measured on different days need not fit any set of points, which Ward, centroid and
 median linkage assume. Adding one constant to all squared distances always mends that (Lingoes
-1971); for correlations it amounts to shrinking them all towards 0. Under \code{"ward.D2"} the constant
-changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and its
-heights are reported without the constant. Under \code{"ward.D"}, \code{"centroid"} and \code{"median"} the least
-such constant is computed and added, which takes time cubic in the number of series.
+1971); for correlations it amounts to shrinking them all towards 0. Under \code{"ward.D2"} the
+constant changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and
+its heights are reported without the constant. Under \code{"ward.D"}, \code{"centroid"} and \code{"median"} the
+least such constant is computed and added, which takes time cubic in the number of series.
 }
 
 \examples{

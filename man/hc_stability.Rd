@@ -11,8 +11,8 @@ hc_stability(groups, B = 500, block = NULL, workers = NULL)
 
 \item{B}{The number of replicates.}
 
-\item{block}{For series, the mean length of a block. The default is the cube root of the number of
-observations. Use 1 if days are independent, and more if they are strongly autocorrelated.}
+\item{block}{For series, the mean length of a block. The default is the cube root of the number
+of observations. Use 1 if days are independent, and more if they are strongly autocorrelated.}
 
 \item{workers}{\code{TRUE}, or the name of a compute profile, to run the work on daemons that you have
 started with \code{mirai::daemons()}. The result has the same bits as without them. See

@@ -18,8 +18,8 @@ in row \code{i} is \code{n + i - 1}; the height; and the number of leaves.}
 \item{labels}{Labels for the leaves.}
 }
 \value{
-\code{hc_to_scipy()} returns the matrix, and \code{hc_from_scipy()} an \code{hclust}. The matrix does not
-name its linkage, so set the tree's \code{method} and \code{dist.method} before using \code{predict()}.
+\code{hc_to_scipy()} returns the matrix, and \code{hc_from_scipy()} an \code{hclust}. The matrix does
+not name its linkage, so set the tree's \code{method} and \code{dist.method} before using \code{predict()}.
 }
 \description{
 Converts to and from the linkage matrix of \code{scipy.cluster.hierarchy}. Heights are not changed,

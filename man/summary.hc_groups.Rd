@@ -9,7 +9,7 @@
 \usage{
 \method{summary}{hc_groups}(object, data = NULL, ...)
 
-\method{as.data.frame}{hc_groups}(x, row.names = NULL, optional = FALSE, ...)
+\method{as.data.frame}{hc_groups}(x, ...)
 
 tidy.hc_groups(x, data = NULL, ...)
 
@@ -22,8 +22,6 @@ augment.hc_groups(x, data = NULL, newdata = NULL, ...)
 carry them. For \code{augment()}: a table with a row for each object; by default the tree's data.}
 
 \item{...}{Passed by \code{augment()} to \code{predict()}; otherwise not used.}
-
-\item{row.names, optional}{Not used.}
 
 \item{newdata}{New rows, which get their groups from \code{\link[=predict.hc_groups]{predict.hc_groups()}}.}
 }

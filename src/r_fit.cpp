@@ -51,7 +51,8 @@ SEXP core_fit_distances(SEXP d, int n, int linkage, SEXP weights, bool drop_in, 
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory, SEXP labels, SEXP scatter) {
+SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory,
+                   SEXP labels, SEXP scatter) {
   return hk::in_session(labels, [&](hk::Context& context) {
     hk::Request request = hk::request_of(linkage, weights, Rf_nrows(x));
     request.memory = memory;

@@ -56,13 +56,18 @@ void check_engines(MatrixView data, int first_case) {
   for (int number = 0; number <= static_cast<int>(Linkage::kWardD2); ++number) {
     const int which = first_case + number;
     const auto fit = [&](Engine engine, double memory) {
-      const Request request{static_cast<Linkage>(number), Numbers(data.rows, 1), false, memory, engine};
-      return same_everywhere(which, [&](Context& context) { return heights_of(fit_rows(data, {}, request, context)); });
+      const Request request{static_cast<Linkage>(number), Numbers(data.rows, 1), false, memory,
+                            engine};
+      return same_everywhere(which, [&](Context& context) {
+        return heights_of(fit_rows(data, {}, request, context));
+      });
     };
     const Numbers expected = fit(Engine::kReplay, kInfinity);
     const auto close = [](double x, double y) { return std::fabs(x - y) <= 1e-10 * y; };
-    for (const Numbers& heights : {fit(Engine::kSweeps, kInfinity), fit(Engine::kSweeps, 1e6), fit(Engine::kKdTree, kInfinity)}) {
-      expect(std::equal(heights.begin(), heights.end(), expected.begin(), close), "the heights of replay", which);
+    for (const Numbers& heights : {fit(Engine::kSweeps, kInfinity), fit(Engine::kSweeps, 1e6),
+                                   fit(Engine::kKdTree, kInfinity)}) {
+      expect(std::equal(heights.begin(), heights.end(), expected.begin(), close),
+             "the heights of replay", which);
     }
   }
 }
@@ -81,7 +86,8 @@ void check_kernels(MatrixView data) {
     bool right = true;
     for (Index row = 1; row < data.rows; ++row) {
       double sum = 0;
-      for (Index k = 0; k < data.columns; ++k) sum += std::pow(std::fabs(data(0, k) - data(row, k)), power);
+      for (Index k = 0; k < data.columns; ++k)
+        sum += std::pow(std::fabs(data(0, k) - data(row, k)), power);
       right = right && std::fabs(d[row - 1] / std::pow(sum, 1 / power) - 1) < 1e-14;
     }
     expect(right, "a plain loop's distances", number);
@@ -103,12 +109,15 @@ Numbers analyse(MatrixView data, Context& context) {
   Numbers result(swaps.begin(), swaps.end());
   const CopheneticRows cophenetic(tree, sequence(n));
   result.push_back(correlate_rows(cophenetic, cophenetic, n, context));
-  const Crossing crossing{[&](auto rows, auto columns, double* out) { points.block(rows, columns, out); }, 2};
+  const Crossing crossing{
+      [&](auto rows, auto columns, double* out) { points.block(rows, columns, out); }, 2};
   const Members members{sequence(n), Numbers(n, 1), {0, n / 3, n}};
   result.push_back(score_cuts(crossing, members, {{0, 1}}, context).silhouette[0]);
   Numbers values(data.data, data.data + Offset{n} * data.columns);
   const Original original(tree, std::vector<Index>(n, 0), 3, n - 1);
-  for (const Recurrence& replicate : bootstrap({values.data(), data.columns, n}, sequence(n), {{}, request, false, {}, 2}, original, sequence(6), {}, context)) {
+  for (const Recurrence& replicate :
+       bootstrap({values.data(), data.columns, n}, sequence(n), {{}, request, false, {}, 2},
+                 original, sequence(6), {}, context)) {
     result.push_back(replicate.jaccard[0]);
   }
   return result;
@@ -121,11 +130,14 @@ int main() {
   std::mt19937_64 random(1);
   hk::Numbers values(100000);
   for (double& value : values) value = std::ldexp(static_cast<double>(random() >> 11), -53) - 0.5;
-  const auto rows = [&](hk::Index n, hk::Index p) { return hk::MatrixView{values.data(), n, p, p, 1}; };
+  const auto rows = [&](hk::Index n, hk::Index p) {
+    return hk::MatrixView{values.data(), n, p, p, 1};
+  };
   hk::check_kernels(rows(400, 21));
   hk::check_engines(rows(2100, 3), 0);
   hk::check_engines(rows(1100, 30), 10);
-  hk::same_everywhere(200, [&](hk::Context& context) { return hk::analyse(rows(700, 12), context); });
+  hk::same_everywhere(200,
+                      [&](hk::Context& context) { return hk::analyse(rows(700, 12), context); });
   for (const hk::Index p : {1, 2}) {
     hk::same_everywhere(300 + p, [&](hk::Context& context) {
       const hk::Request request{hk::Linkage::kSingle, hk::Numbers(40000, 1)};

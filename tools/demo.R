@@ -11,7 +11,10 @@ writeLines(paste0("Group ", 1:4, ": ", tapply(names(groups), groups, paste, coll
 picture <- c(commandArgs(trailingOnly = TRUE), "dendrogram.png")[1]
 png(picture, width = 1200, height = 560, res = 130)
 par(mar = c(1, 4, 2.5, 0))
-plot(tree, hang = -1, main = "18 stocks by daily price change, 2011 to mid-2015", xlab = "", sub = "")
+plot(
+  tree,
+  hang = -1, main = "18 stocks by daily price change, 2011 to mid-2015", xlab = "", sub = ""
+)
 rect.hclust(tree, k = 4, border = "#0072B2")
 invisible(dev.off())
 writeLines(paste("The dendrogram is in", picture))

@@ -25,10 +25,14 @@ checks <- list(
     identical(c(dist(x, metric, p = p)), c(stats::dist(x, metric, p = p)))
   },
   "hclust() against stats" = function() {
-    d <- stats::dist(random_input(pick(c(0, 0, 0.05))), pick(stats_metrics)) * 2^pick(c(0, -100, 100))
+    d <- stats::dist(
+      random_input(pick(c(0, 0, 0.05))), pick(stats_metrics)
+    ) * 2^pick(c(0, -100, 100))
     linkage <- pick(all_linkages)
     members <- if (runif(1) < 0.3) sample(5, attr(d, "Size"), TRUE)
-    fit <- function() suppressWarnings(with_engine(pick(c("planned", "sweeps")), hclust(d, linkage, members)))
+    fit <- function() {
+      suppressWarnings(with_engine(pick(c("planned", "sweeps")), hclust(d, linkage, members)))
+    }
     if (anyNA(d)) refuses(fit()) else same_tree(fit(), stats::hclust(d, linkage, members))
   },
   "hc_tree() against stats" = function() {
@@ -48,7 +52,9 @@ checks <- list(
     fit <- function() {
       options <- list(hclustkit.memory = pick(c(2e9, 2000, 20)))
       engine <- pick(c("replay", "sweeps", "sweeps", "kd_tree", "kd_tree", "line"))
-      withr::with_options(options, with_engine(engine, quiet_tree(x, linkage, metric, weights = weights)))
+      withr::with_options(
+        options, with_engine(engine, quiet_tree(x, linkage, metric, weights = weights))
+      )
     }
     d <- tryCatch(dist(x, metric), hclustkit_error_constant_row = function(error) NA)
     if (anyNA(d)) {
@@ -69,6 +75,10 @@ passed <- unlist(parallel::mclapply(seq_along(seeds), function(i) {
 stopifnot(length(passed) == length(seeds))
 for (k in seq_along(checks)) {
   failed <- seeds[kind == k & !passed]
-  cat(names(checks)[k], ": ", sum(kind == k), " inputs, ", length(failed), " failed ", toString(head(failed, 20)), "\n", sep = "")
+  cat(
+    names(checks)[k], ": ", sum(kind == k), " inputs, ", length(failed), " failed ",
+    toString(head(failed, 20)), "\n",
+    sep = ""
+  )
 }
 quit(status = !all(passed))

@@ -36,7 +36,9 @@ install_missing <- function(packages) {
 # Always from clean sources: objects left by a debugging build are several times slower.
 install_hclustkit <- function() {
   install_missing(declared_packages(c("Imports", "LinkingTo")))
-  if (!nzchar(Sys.getenv("MAKEFLAGS"))) Sys.setenv(MAKEFLAGS = paste0("-j", parallel::detectCores()))
+  if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
+    Sys.setenv(MAKEFLAGS = paste0("-j", parallel::detectCores()))
+  }
   message("Compiling hclustkit into ", .libPaths()[1])
   log <- tempfile()
   unlink(list.files("src", "[.]o$", recursive = TRUE, full.names = TRUE))

@@ -12,5 +12,8 @@ results <- as.data.frame(testthat::test_dir(
   reporter = "check", stop_on_failure = FALSE
 ))
 failed <- sum(results$failed, results$error, results$warning)
-cat(sum(results$passed), " passed, ", failed, " failed, ", sum(results$skipped), " skipped\n", sep = "")
+cat(
+  sum(results$passed), " passed, ", failed, " failed, ", sum(results$skipped), " skipped\n",
+  sep = ""
+)
 quit(status = failed > 0)

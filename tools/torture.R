@@ -11,15 +11,21 @@ record <- function(name, frame) {
   }
 }
 # The handle that core_receive_share() takes is valid only during a fit, which calls it below.
-bindings <- setdiff(ls(core, pattern = "^core_"), c("core_set_default_threads", "core_receive_share"))
+bindings <- setdiff(
+  ls(core, pattern = "^core_"), c("core_set_default_threads", "core_receive_share")
+)
 for (name in bindings) {
-  suppressMessages(trace(name, bquote(.(record)(.(name), environment())), where = core, print = FALSE))
+  suppressMessages(
+    trace(name, bquote(.(record)(.(name), environment())), where = core, print = FALSE)
+  )
 }
 
 set.seed(1)
 x <- matrix(rnorm(360), 30, dimnames = list(NULL, letters[1:12]))
 options(hclustkit.test_engine = 2L, hclustkit.memory = 1500)
-scatter <- function(pass, parts, receive) core$core_receive_share(receive, core$core_run_share(x, pass, 1L, 1L))
+scatter <- function(pass, parts, receive) {
+  core$core_receive_share(receive, core$core_run_share(x, pass, 1L, 1L))
+}
 invisible(core$core_fit_rows(x, 1L, 2, 4L, NULL, 1500, NULL, scatter))
 rows <- hc_cut(hc_tree(x, "centroid", "cosine"), 3)
 series <- hc_cut(hc_series(x, remove = "market"), 3)
@@ -35,7 +41,9 @@ for (name in bindings) suppressMessages(untrace(name, where = core))
 missed <- setdiff(bindings, names(calls))
 if (length(missed)) stop("Not exercised: ", toString(missed))
 for (i in seq_along(calls)) {
-  run <- function() tryCatch(do.call(core[[names(calls)[i]]], calls[[i]], quote = TRUE), hclustkit_error = class)
+  run <- function() {
+    tryCatch(do.call(core[[names(calls)[i]]], calls[[i]], quote = TRUE), hclustkit_error = class)
+  }
   expected <- run()
   # Wording an error allocates thousands of times, so that gets every hundredth collection.
   gctorture2(if (is.character(expected)) 100 else 1)

@@ -2,13 +2,18 @@ install_missing(c("callr", "fastcluster", "genieclust", "hclust1d", "quitefastms
 invisible(quitefastmst::omp_set_num_threads(threads))
 begin_races("C. From data, few columns: hc_tree()")
 
-# Q, the time of quitefastmst, is also the yardstick for the linkages that no peer does in this time.
+# Q, the time of quitefastmst, is also the yardstick for the linkages that no peer does in this
+# time.
 for (x in list(normal_rows(1e6, 2), normal_rows(2e5, 5))) {
   spanning_tree <- list(quitefastmst = function() quitefastmst::mst_euclid(x))
   race(paste0(size_text(x), ", single"), fit_of(x, "single"), spanning_tree, 2, same_length)
   genie <- list(genieclust = function() genieclust::gclust(x, gini_threshold = 1))
   race(paste0(size_text(x), ", single"), fit_of(x, "single"), genie, NA, same_heights)
-  targets <- if (ncol(x) == 2) c(ward.D2 = 1, complete = 3, centroid = 4, median = 4) else c(ward.D2 = 1.5, complete = 3)
+  targets <- if (ncol(x) == 2) {
+    c(ward.D2 = 1, complete = 3, centroid = 4, median = 4)
+  } else {
+    c(ward.D2 = 1.5, complete = 3)
+  }
   q <- time_of(spanning_tree[[1]])
   for (linkage in names(targets)) {
     against(paste0(size_text(x), ", ", linkage), fit_of(x, linkage), "Q", q, 1 / targets[[linkage]])
@@ -16,7 +21,9 @@ for (x in list(normal_rows(1e6, 2), normal_rows(2e5, 5))) {
 }
 
 for (x in list(normal_rows(1e5, 2), normal_rows(1e5, 5))) {
-  against(paste0(size_text(x), ", average"), fit_of(x, "average"), "one pass", pass_seconds(x), 1 / 1.5)
+  against(
+    paste0(size_text(x), ", average"), fit_of(x, "average"), "one pass", pass_seconds(x), 1 / 1.5
+  )
 }
 
 x <- normal_rows(20000, 2)
@@ -45,7 +52,10 @@ for (linkage in fast_linkages) {
     with_peak_memory(run)$megabytes
   }, list(linkage))
   verdict <- paste0("400 MB", if (isTRUE(megabytes > 400)) " **missed**")
-  print_row(paste0("1,000,000 x 2, ", linkage, ", memory in a new process"), "", "", "", "", verdict, round(megabytes))
+  print_row(
+    paste0("1,000,000 x 2, ", linkage, ", memory in a new process"), "", "", "", "", verdict,
+    round(megabytes)
+  )
 }
 
 n <- 250000
@@ -63,5 +73,8 @@ for (linkage in fast_linkages) {
   normal <- time_of(fit_of(normal_rows(n, 2), linkage))
   seconds <- vapply(shapes, function(x) time_of(fit_of(x, linkage)), 0)
   worst <- which.max(seconds)
-  report(paste0("250,000 x 2, ", linkage, ", worst of 8 shapes: ", names(worst)), seconds[[worst]], "normal data", normal, 1 / 3)
+  report(
+    paste0("250,000 x 2, ", linkage, ", worst of 8 shapes: ", names(worst)), seconds[[worst]],
+    "normal data", normal, 1 / 3
+  )
 }

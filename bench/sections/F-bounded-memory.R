@@ -8,7 +8,9 @@ in_passes <- function(x, note, linkage, distance = "euclidean") {
 
 x <- normal_rows(1e5, 50)
 for (n in c(10000, 30000)) in_passes(x[seq_len(n), ], "", "average")
-for (linkage in c("single", "complete", "average", "ward.D2", "centroid", "median")) in_passes(x, "", linkage)
+for (linkage in c("single", "complete", "average", "ward.D2", "centroid", "median")) {
+  in_passes(x, "", linkage)
+}
 for (distance in c("manhattan", "cosine")) in_passes(x, "", "average", distance)
 in_passes(clustered_rows(1e5, 50), ", clustered", "average")
 in_passes(low_rank_rows(1e5, 50), ", low rank", "average")
@@ -22,4 +24,7 @@ on_daemons <- function(n) {
 one <- on_daemons(1)
 two <- on_daemons(2)
 stopifnot(identical(one$value$height, two$value$height))
-report("100,000 x 50, average, two one-thread daemons", two$seconds, "one daemon", one$seconds, 1.7, two$megabytes)
+report(
+  "100,000 x 50, average, two one-thread daemons", two$seconds, "one daemon", one$seconds, 1.7,
+  two$megabytes
+)

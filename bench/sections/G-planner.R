@@ -1,4 +1,7 @@
-cat("\n## G. The planner\n\nEach cell is the planned engine's time over the best engine's; the target is 1.5 or less.\n")
+cat(
+  "\n## G. The planner\n",
+  "\nEach cell is the planned engine's time over the best engine's; the target is 1.5 or less.\n"
+)
 columns <- c(1, 2, 3, 5, 8, 12, 20)
 engines <- c(replay = 1L, sweeps = 2L, kd_tree = 3L, line = 4L)
 
@@ -19,12 +22,26 @@ cell <- function(n, p, linkage) {
   run <- fit_of(normal_rows(n, p), linkage)
   planned <- time_within(run, 60)
   usable <- engines[c(n <= 10000, n <= 1e5, TRUE, p == 1)]
-  best <- min(planned, vapply(usable, function(engine) time_within(with_option("hclustkit.test_engine", engine, run), planned), 0))
-  paste0(sprintf("%.1f", planned / best), if (planned > 1.5 * best) " **missed**", " (", time_text(planned), ")")
+  best <- min(
+    planned,
+    vapply(
+      usable,
+      function(engine) time_within(with_option("hclustkit.test_engine", engine, run), planned), 0
+    )
+  )
+  paste0(
+    sprintf("%.1f", planned / best), if (planned > 1.5 * best) " **missed**", " (",
+    time_text(planned), ")"
+  )
 }
 
 for (linkage in c("single", "complete", "ward.D2", "centroid")) {
   cat("\n")
   do.call(print_header, as.list(c(linkage, paste("x", columns))))
-  for (n in 10^(2:6)) print_row(format(n, big.mark = ",", scientific = FALSE), vapply(columns, cell, "", n = n, linkage = linkage))
+  for (n in 10^(2:6)) {
+    print_row(
+      format(n, big.mark = ",", scientific = FALSE),
+      vapply(columns, cell, "", n = n, linkage = linkage)
+    )
+  }
 }

@@ -61,7 +61,8 @@ class Boruvka {
         pool_exits();
       }
       joined = join(count_of(exits_), [&](Index component) {
-        return Exit{exits_[component].edge, search_ == nullptr ? exits_[component].doubt : kInfinity};
+        return Exit{exits_[component].edge,
+                    search_ == nullptr ? exits_[component].doubt : kInfinity};
       });
     }
     return std::move(edges_);
@@ -104,7 +105,8 @@ class Boruvka {
     Index kept = 0;
     for (Run run : runs) {
       run.component = component_[run.first];
-      if (run.exit.edge.b != kNone && component_[run.exit.edge.b] == run.component) follow_lists(run);
+      if (run.exit.edge.b != kNone && component_[run.exit.edge.b] == run.component)
+        follow_lists(run);
       if (kept > 0 && extends(runs[kept - 1], run.first, run.component)) {
         runs[kept - 1].last = run.last;
         runs[kept - 1].exit.absorb(run.exit);

@@ -42,8 +42,7 @@ class Queue {
 
 }  // namespace
 
-Attempt merge_in_order(NeighbourSearch& search, Index goal,
-                       double margin, Context& context) {
+Attempt merge_in_order(NeighbourSearch& search, Index goal, double margin, Context& context) {
   struct Times {
     Index searched = 0;
     Index changed = 0;
@@ -51,9 +50,10 @@ Attempt merge_in_order(NeighbourSearch& search, Index goal,
   const Index n = search.size();
   std::vector<Neighbour> nearest(n);
   Context serial(&context);
-  (search.concurrent() ? context : serial).parallel_ranges(n, search.search_cost(), [&](Index first, Index last, int worker) {
-    for (Index i = first; i < last; ++i) nearest[i] = search.nearest(i, worker);
-  });
+  (search.concurrent() ? context : serial)
+      .parallel_ranges(n, search.search_cost(), [&](Index first, Index last, int worker) {
+        for (Index i = first; i < last; ++i) nearest[i] = search.nearest(i, worker);
+      });
   Queue queue(nearest, context);
   std::vector<Times> at(n);  // counted in merges
   const auto outdated = [&](const Keyed& entry) {

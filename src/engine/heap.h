@@ -11,7 +11,6 @@ namespace hk {
 
 // Merges until `goal` clusters are left. The merges are in order.
 // A search may leave out newer clusters, and may once answer kNone with a lower bound.
-Attempt merge_in_order(NeighbourSearch& search, Index goal,
-                       double margin, Context& context);
+Attempt merge_in_order(NeighbourSearch& search, Index goal, double margin, Context& context);
 
 }  // namespace hk

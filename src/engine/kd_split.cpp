@@ -41,7 +41,8 @@ Item pivot_for(const Item* items, Index first, Index last, Index place) {
 // Leaves no item before `place` greater than any from there on.
 void split_at(Item* items, Index first, Index last, Index place) {
   for (int tries = 0; first < place && place < last; ++tries) {
-    if (last - first == 2 || tries == 64) return std::nth_element(items + first, items + place, items + last);
+    if (last - first == 2 || tries == 64)
+      return std::nth_element(items + first, items + place, items + last);
     const Item pivot = pivot_for(items, first, last, place);
     // Free of branches, which here would go wrong half the time.
     Offset middle = first;

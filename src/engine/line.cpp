@@ -58,7 +58,9 @@ Attempt merge_on_line(Span<const double> values, const std::vector<double>& weig
   result.merges.reserve(n);
   if (linkage == Linkage::kSingle) {
     // The gaps are the spanning tree.
-    for (Index i = 1; i < n; ++i) result.merges.push_back({sorted[i - 1].item, sorted[i].item, sorted[i].key - sorted[i - 1].key});
+    for (Index i = 1; i < n; ++i)
+      result.merges.push_back(
+          {sorted[i - 1].item, sorted[i].item, sorted[i].key - sorted[i - 1].key});
     return result;
   }
   // Along `behind`, each interval is nearer to the one before it than that is to its own. Intervals

@@ -23,7 +23,7 @@ Shortlists sweep_share(const Rows& rows, const Pass& pass, Share share, Context&
 }
 
 void fill_share(const Rows& rows, const Pass& pass, Share share, const Place& place,
-               Context& context) {
+                Context& context) {
   with_source(rows, pass, context,
               [&](const TileSource& source) { write_share(source, share, place, context); });
 }
@@ -45,7 +45,8 @@ Shortlists Passes::sweep(const Groups* groups, Index length) const {
 void Passes::fill(const Groups* groups, double* out) const {
   const Pass pass = describe(groups, 0);
   if (farm_ != nullptr) return farm_->fill(pass, out);
-  fill_share(points_.rows(), pass, {}, [=](Offset, Offset) { return out; }, context_);
+  fill_share(
+      points_.rows(), pass, {}, [=](Offset, Offset) { return out; }, context_);
 }
 
 }  // namespace hk

@@ -16,17 +16,18 @@ namespace hk {
 struct Pass {
   Measure measure;
   Linkage linkage;
-  std::vector<Index> rows;            // the objects, group by group
-  std::vector<double> ward_weights;   // by object, or none
-  std::optional<Groups> groups;       // or else each object stands alone
-  Index length = 0;                   // of the shortlists; 0 for a pass that fills a matrix
+  std::vector<Index> rows;           // the objects, group by group
+  std::vector<double> ward_weights;  // by object, or none
+  std::optional<Groups> groups;      // or else each object stands alone
+  Index length = 0;                  // of the shortlists; 0 for a pass that fills a matrix
 
   Index size() const { return groups ? groups->size() : count_of(rows); }
 };
 
 // A share has the same bits as its part of the whole.
 Shortlists sweep_share(const Rows& rows, const Pass& pass, Share share, Context& context);
-void fill_share(const Rows& rows, const Pass& pass, Share share, const Place& place, Context& context);
+void fill_share(const Rows& rows, const Pass& pass, Share share, const Place& place,
+                Context& context);
 
 // Other machines.
 class Farm {
@@ -44,7 +45,11 @@ class Passes {
  public:
   Passes(const Points& points, Linkage linkage, std::vector<double> ward_weights, Farm* farm,
          Context& context)
-      : points_(points), linkage_(linkage), weights_(std::move(ward_weights)), farm_(farm), context_(context) {}
+      : points_(points),
+        linkage_(linkage),
+        weights_(std::move(ward_weights)),
+        farm_(farm),
+        context_(context) {}
 
   const Points& points() const { return points_; }
   const std::vector<double>& ward_weights() const { return weights_; }

@@ -19,7 +19,8 @@ constexpr double kLargestSafe = 1e280;
 // std::lower_bound, without branches to mispredict.
 Index count_below(const Index* sorted, Index count, Index value) {
   Index below = 0;
-  for (; count > 1; count -= count / 2) below += sorted[below + count / 2 - 1] < value ? count / 2 : 0;
+  for (; count > 1; count -= count / 2)
+    below += sorted[below + count / 2 - 1] < value ? count / 2 : 0;
   return below + static_cast<Index>(count == 1 && sorted[below] < value);
 }
 
@@ -219,8 +220,11 @@ class Replay {
     const Offset* origin = origin_.data();
     double* d = d_;
     const Index left = before_j - place;
-    const Index count = block_end(block) >= j ? left : count_below(rows, std::min(left, kBlock), block_end(block));
-    const Index early = block_end(block) <= i ? count : block * kBlock >= i ? 0 : count_below(rows, count, i);
+    const Index count =
+        block_end(block) >= j ? left : count_below(rows, std::min(left, kBlock), block_end(block));
+    const Index early = block_end(block) <= i ? count
+                        : block * kBlock >= i ? 0
+                                              : count_below(rows, count, i);
     // A matrix that fits the cache needs no help.
     const Index fetched = n_ < 1000 ? 0 : left - kLookAhead;
     const Index late = early < count && rows[early] == i ? early + 1 : early;
@@ -229,9 +233,9 @@ class Replay {
     double weights[kBlock];
     for (Index t = 0; t < early; ++t) {
       if (t < fetched) {
-      const double* soon = d + (origin[rows[t + kLookAhead]] + j);
-      __builtin_prefetch(soon);
-      __builtin_prefetch(soon - (j - i));
+        const double* soon = d + (origin[rows[t + kLookAhead]] + j);
+        __builtin_prefetch(soon);
+        __builtin_prefetch(soon - (j - i));
       }
       a[t] = d[origin[rows[t]] + i];
       b[t] = d[origin[rows[t]] + j];

@@ -8,15 +8,15 @@
 namespace hk {
 
 RowSearch::RowSearch(const Points& points, Partition& partition, const std::vector<Index>& clusters,
-                     const Shortlists* lists, Linkage linkage, double memory,
-                     Context& context)
+                     const Shortlists* lists, Linkage linkage, double memory, Context& context)
     : points_(points),
       partition_(partition),
       clusters_(clusters),
       lists_(lists),
       update_{linkage, context.wide_vectors()},
       context_(context),
-      lines_(static_cast<Index>(std::min<double>(std::max(memory / sizeof(double) / size(), 8.0), size()))),
+      lines_(static_cast<Index>(
+          std::min<double>(std::max(memory / sizeof(double) / size(), 8.0), size()))),
       free_(sequence(count_of(lines_))),
       rows_(Offset{count_of(lines_)} * size()),
       // At most a quarter of the lines can then be pinned.
@@ -37,7 +37,8 @@ RowSearch::RowSearch(const Points& points, Partition& partition, const std::vect
   if (lists == nullptr) return;
   // Lowest floor last.
   by_floor_ = sequence(size());
-  std::stable_sort(by_floor_.begin(), by_floor_.end(), [&](Index a, Index b) { return lists->floor(a) > lists->floor(b); });
+  std::stable_sort(by_floor_.begin(), by_floor_.end(),
+                   [&](Index a, Index b) { return lists->floor(a) > lists->floor(b); });
 }
 
 void RowSearch::note_bulk(Index cluster) {
@@ -54,7 +55,8 @@ void RowSearch::freshen_columns() {
     if (!pinned(cluster_of_[object])) column_objects_.push_back(object);
   }
   columns_.reset();
-  columns_.emplace(points_.rows(), gather(points_.chosen(), column_objects_), points_.measure(), update_.wide);
+  columns_.emplace(points_.rows(), gather(points_.chosen(), column_objects_), points_.measure(),
+                   update_.wide);
   packed_at_ = merges_;
   stride_ = ceil_div<Offset>(columns_->size(), Points::kPanel) * Points::kPanel + Points::kPanel;
   distances_.resize(stride_ * Tile::kRows);
@@ -68,7 +70,8 @@ void RowSearch::measure(Span<const Index> objects) {
   const double cost = std::max(count_of(objects), 4) * points_.pair_cost() * width;
   context_.parallel_for(ceil_div(width, step), cost, [&](Index task, int) {
     const Index begin = task * step;
-    columns_->lines(points_.rows(), stored, begin, std::min(width, begin + step), measured(0) + begin, stride_);
+    columns_->lines(points_.rows(), stored, begin, std::min(width, begin + step),
+                    measured(0) + begin, stride_);
   });
 }
 
@@ -77,19 +80,22 @@ void RowSearch::renew(Index point) {
   std::vector<Index> batch{point};
   for (; count_of(batch) < Tile::kRows && !by_floor_.empty(); by_floor_.pop_back()) {
     const Index next = by_floor_.back();
-    if (next != point && changed_at_[next] == 0 && renewed_[next].id == kNone) batch.push_back(next);
+    if (next != point && changed_at_[next] == 0 && renewed_[next].id == kNone)
+      batch.push_back(next);
   }
   freshen_columns();
   measure(batch);
-  context_.parallel_for(count_of(batch), 1.0 * count_of(batch) * columns_->size(), [&](Index r, int) {
-    Neighbour best;
-    const double* line = measured(r);
-    for (Index k = 0; k < columns_->size(); ++k) {
-      const Index other = column_objects_[k];
-      if (line[k] < best.distance && changed_at_[other] == 0 && other != batch[r]) best = {other, line[k]};
-    }
-    renewed_[batch[r]] = best;
-  });
+  context_.parallel_for(
+      count_of(batch), 1.0 * count_of(batch) * columns_->size(), [&](Index r, int) {
+        Neighbour best;
+        const double* line = measured(r);
+        for (Index k = 0; k < columns_->size(); ++k) {
+          const Index other = column_objects_[k];
+          if (line[k] < best.distance && changed_at_[other] == 0 && other != batch[r])
+            best = {other, line[k]};
+        }
+        renewed_[batch[r]] = best;
+      });
 }
 
 // An unmerged point need only be compared with other such points; see merge_in_order().
@@ -98,7 +104,8 @@ Neighbour RowSearch::nearest_point(Index point) {
     if (changed_at_[other.id] == 0) return other;
   }
   Neighbour& known = renewed_[point];
-  if (known.id == kNone && std::exchange(floor_given_[point], 1) == 0) return {kNone, lists_->floor(point)};
+  if (known.id == kNone && std::exchange(floor_given_[point], 1) == 0)
+    return {kNone, lists_->floor(point)};
   if (known.id == kNone || changed_at_[known.id] > 0) renew(point);
   return known;
 }
@@ -117,7 +124,8 @@ void RowSearch::evict(Index spare) {
   const Index cluster = lines_[victim].cluster;
   const double* row = changed_at_[cluster] > 0 ? row_of(cluster, kNone) : nullptr;
   for (Index line = 0; row != nullptr && line < count_of(lines_); ++line) {
-    if (lines_[line].cluster != kNone && lines_[line].synced < changed_at_[cluster]) values(line)[cluster] = row[lines_[line].cluster];
+    if (lines_[line].cluster != kNone && lines_[line].synced < changed_at_[cluster])
+      values(line)[cluster] = row[lines_[line].cluster];
   }
   line_of_[cluster] = lines_[victim].cluster = kNone;
   free_.push_back(victim);
@@ -140,7 +148,8 @@ std::vector<Index> RowSearch::likely_next(Index wanted, std::size_t room) const 
   std::vector<Index> batch{wanted};
   for (const Keyed& other : best) {
     const Index k = other.item;
-    if (batch.size() <= room && line_of_[k] == kNone && k != wanted && members(k) <= 4) batch.push_back(k);
+    if (batch.size() <= room && line_of_[k] == kNone && k != wanted && members(k) <= 4)
+      batch.push_back(k);
   }
   return batch;
 }
@@ -162,7 +171,8 @@ void RowSearch::fetch(const std::vector<Index>& batch) {
     measure({&groups.members[first], last - first});
     context_.parallel_for(count, 2.0 * (last - first) * width, [&](Index g, int) {
       double* row = values(line_of_[batch[g]]);
-      for (Index m = std::max(first, groups.start[g]); m < std::min(last, groups.start[g + 1]); ++m) {
+      for (Index m = std::max(first, groups.start[g]); m < std::min(last, groups.start[g + 1]);
+           ++m) {
         if (m == groups.start[g]) std::fill_n(row, size(), 0.0);
         const double* line = measured(m - first);
         const double mass = groups.mass[m];
@@ -200,7 +210,8 @@ void RowSearch::fetch(const std::vector<Index>& batch) {
 double* RowSearch::row_of(Index cluster, Index spare) {
   if (line_of_[cluster] == kNone) {
     // Four rows cost little more than one. Beyond that, guess as much as guessing has paid.
-    const Index wanted = std::min({Tile::kRows, 4 + std::exchange(good_guesses_, 0) / 2 * 4, count_of(lines_) / 4 + 1});
+    const Index wanted = std::min(
+        {Tile::kRows, 4 + std::exchange(good_guesses_, 0) / 2 * 4, count_of(lines_) / 4 + 1});
     const std::vector<Index> batch = likely_next(cluster, wanted - 1);
     while (free_.size() < batch.size()) evict(spare);
     fetch(batch);

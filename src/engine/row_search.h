@@ -2,7 +2,8 @@
 //
 // It serves what sweeps cannot: centroid and median, and data on which one cluster takes in the
 // others one by one, as is usual with many columns. The row of a union follows from the rows of its
-// parts. A missing row is pooled from the members, along with the rows most likely to be wanted next.
+// parts. A missing row is pooled from the members, along with the rows most likely to be wanted
+// next.
 #pragma once
 
 #include <optional>
@@ -18,7 +19,7 @@ namespace hk {
 class RowSearch : public NeighbourSearch {
  public:
   // `clusters` names, in `partition`, the clusters to work on, and `lists`, which only
-// merge_in_order() can use, are theirs or null. `points`
+  // merge_in_order() can use, are theirs or null. `points`
   // gives squares if the linkage works on them, and is not scaled by weights.
   RowSearch(const Points& points, Partition& partition, const std::vector<Index>& clusters,
             const Shortlists* lists, Linkage linkage, double memory, Context& context);

@@ -14,7 +14,8 @@ namespace {
 // comparison with a thread's own, possibly stale, copy of the floors.
 class SharedLists {
  public:
-  SharedLists(Index n, Index length, Context& context) : lists_(n, length, context), floors_(n), busy_(n) {
+  SharedLists(Index n, Index length, Context& context)
+      : lists_(n, length, context), floors_(n), busy_(n) {
     for (auto& floor : floors_) floor.store(kInfinity, std::memory_order_relaxed);
   }
 

@@ -9,8 +9,11 @@ namespace hk {
 class Shortlists {
  public:
   // Lists start full of placeholders, at infinite distance and with id kNone.
-  Shortlists(Index n, Index length, Context& context) : length_(length), entries_(Offset{n} * length) {
-    context.parallel_each(n, 2.0 * length, [&](Index i) { std::fill_n(&entries_[Offset{i} * length], length, Neighbour()); });
+  Shortlists(Index n, Index length, Context& context)
+      : length_(length), entries_(Offset{n} * length) {
+    context.parallel_each(n, 2.0 * length, [&](Index i) {
+      std::fill_n(&entries_[Offset{i} * length], length, Neighbour());
+    });
   }
 
   Index size() const { return static_cast<Index>(entries_.size() / length_); }

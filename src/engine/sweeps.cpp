@@ -77,11 +77,16 @@ Merges merge_on_rows(const Passes& passes, Partition& partition, const std::vect
   const Index count = count_of(clusters);
   // Centroid and median come here first, so their clusters are the points.
   std::optional<Shortlists> lists;
-  if (!is_reducible(settings.linkage)) lists = passes.sweep(nullptr, std::min(count - 1, kComputedLength));
+  if (!is_reducible(settings.linkage))
+    lists = passes.sweep(nullptr, std::min(count - 1, kComputedLength));
   context.begin_stage("Merging", count - goal);
-  RowSearch search(passes.points(), partition, clusters, lists ? &*lists : nullptr, settings.linkage, settings.memory, context);
+  RowSearch search(passes.points(), partition, clusters, lists ? &*lists : nullptr,
+                   settings.linkage, settings.memory, context);
   Merges merges;
-  append_merges(merges, lists ? merge_in_order(search, goal, 0, context).merges : merge_in_rounds(search, goal, context), clusters);
+  append_merges(merges,
+                lists ? merge_in_order(search, goal, 0, context).merges
+                      : merge_in_rounds(search, goal, context),
+                clusters);
   return merges;
 }
 
@@ -100,9 +105,11 @@ void sweep_computed(const Passes& passes, Partition& partition, const SweepSetti
   const Points& points = passes.points();
   const Adjusted source(points, false, passes.ward_weights(), context.wide_vectors());
   const Index n = points.size();
-  const auto most_in_matrix = static_cast<Index>(std::clamp<double>(std::sqrt(settings.memory / 4), 2, n));
+  const auto most_in_matrix =
+      static_cast<Index>(std::clamp<double>(std::sqrt(settings.memory / 4), 2, n));
   // An entry takes 16 bytes, twice over.
-  const auto repeated_length = static_cast<Index>(std::clamp<double>(settings.memory / 32 / n, 8, kRepeatedLength));
+  const auto repeated_length =
+      static_cast<Index>(std::clamp<double>(settings.memory / 32 / n, 8, kRepeatedLength));
   bool lists_pay = is_reducible(settings.linkage);
   for (;;) {
     const std::vector<Index> clusters = partition.clusters_by_size();
@@ -111,7 +118,8 @@ void sweep_computed(const Passes& passes, Partition& partition, const SweepSetti
     const Groups groups = count < n ? partition.groups(clusters) : Groups();
     const Groups* pooled = count < n ? &groups : nullptr;
     const bool fits = count <= most_in_matrix;
-    const bool sweep_first = lists_pay && count == n && n > settings.replay_up_to && points.pair_cost() <= kCheapPair;
+    const bool sweep_first =
+        lists_pay && count == n && n > settings.replay_up_to && points.pair_cost() <= kCheapPair;
     if (fits && !sweep_first) {
       std::optional<Triangle> matrix(std::in_place, count, context);
       passes.fill(pooled, matrix->writable());
@@ -121,7 +129,8 @@ void sweep_computed(const Passes& passes, Partition& partition, const SweepSetti
     Merges merges;
     if (lists_pay) {
       const Index length = std::min(count - 1, fits ? kComputedLength : repeated_length);
-      merges = merge_on_lists(passes.sweep(pooled, length), source, partition, clusters, settings, pair_count(n) / 8 + n, context);
+      merges = merge_on_lists(passes.sweep(pooled, length), source, partition, clusters, settings,
+                              pair_count(n) / 8 + n, context);
       lists_pay = count_of(merges) > count / 5;
     } else {
       merges = merge_on_rows(passes, partition, clusters, most_in_matrix, settings, context);

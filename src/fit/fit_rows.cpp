@@ -87,7 +87,9 @@ class RowFit {
       passes.fill(nullptr, matrix.writable());
       attempt.merges = fit_distances(matrix, request_, context_);
     } else if (linkage_ == Linkage::kSingle) {
-      const auto sweeper = [&](const Groups* groups, Index length) { return passes.sweep(groups, length); };
+      const auto sweeper = [&](const Groups* groups, Index length) {
+        return passes.sweep(groups, length);
+      };
       attempt.merges = sweep_spanning_tree(source, sweeper, context_);
     } else {
       Partition partition(linkage_, request_.weights);
@@ -133,15 +135,15 @@ class RowFit {
       const Index goal = std::max(
           fewest, search.size() < (is_geometric(linkage_) ? 200 : 12) ? 1 : search.size() / 3);
       const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, context_)}
-                                                  : merge_in_order(search, 
-                                                                   goal, margin_, context_);
+                                                  : merge_in_order(search, goal, margin_, context_);
       append_merges(attempt.merges, part.merges, search.objects());
       attempt.near_tie = part.near_tie || search.near_tie();
       if (attempt.near_tie || search.spent() || n_ - count_of(attempt.merges) <= fewest) break;
       search.rebuild();
     }
     if (pools && !attempt.near_tie) {
-      sweep_computed({*members, linkage_, {}, request_.farm, context_}, search.partition(), sweep_settings(), attempt, context_);
+      sweep_computed({*members, linkage_, {}, request_.farm, context_}, search.partition(),
+                     sweep_settings(), attempt, context_);
     }
     return attempt;
   }

@@ -29,7 +29,8 @@ double break_even(const Request& request, const Shape& shape) {
   // A pass over all pairs gains more from long rows than the tree does.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
   // Without room for a matrix it takes several passes.
-  const bool repeats = linkage != Linkage::kSingle && Triangle::bytes(shape.rows) > 4 * request.memory;
+  const bool repeats =
+      linkage != Linkage::kSingle && Triangle::bytes(shape.rows) > 4 * request.memory;
   return shape.rows / rows_per_opening * (repeats ? 2 : 1);
 }
 
@@ -54,12 +55,14 @@ Engine plan(const Request& request, const Shape& shape,
   if (allowed(Engine::kLine) && lies_on_line(shape)) return Engine::kLine;
   if (allowed(Engine::kKdTree) && suits_kd_tree(request.linkage, shape)) {
     const double most_work = break_even(request, shape);
-    if (request.engine == Engine::kKdTree || (most_work > 4 && shape.columns < shape.rows && search_work() < most_work)) {
+    if (request.engine == Engine::kKdTree ||
+        (most_work > 4 && shape.columns < shape.rows && search_work() < most_work)) {
       return Engine::kKdTree;
     }
   }
   // Up to 2,000 rows, ties may need replay on a whole matrix, which is at most 16 MB.
-  if (allowed(Engine::kSweeps) && Triangle::bytes(shape.rows) > request.memory && !request.stats_ties(shape.rows))
+  if (allowed(Engine::kSweeps) && Triangle::bytes(shape.rows) > request.memory &&
+      !request.stats_ties(shape.rows))
     return Engine::kSweeps;
   return plan(request, shape.rows);
 }

@@ -34,7 +34,10 @@ struct Groups {
 class Partition {
  public:
   Partition(Linkage linkage, const std::vector<double>& weights)
-      : linkage_(linkage), halving_(is_halving(linkage)), member_(weights.size()), cluster_(weights.size()) {
+      : linkage_(linkage),
+        halving_(is_halving(linkage)),
+        member_(weights.size()),
+        cluster_(weights.size()) {
     for (Index i = 0; i < objects(); ++i) {
       member_[i] = {halving_ ? 1 : weights[i], kNone};
       cluster_[i] = {weights[i], 0, i, 1};
@@ -45,7 +48,9 @@ class Partition {
   // 0 once the cluster has been absorbed.
   Index size(Index cluster) const { return cluster_[cluster].size; }
   double weight(Index cluster) const { return cluster_[cluster].weight; }
-  Bulk bulk(Index cluster) const { return {halving_ ? 1 : weight(cluster), cluster_[cluster].inner}; }
+  Bulk bulk(Index cluster) const {
+    return {halving_ ? 1 : weight(cluster), cluster_[cluster].inner};
+  }
   double mass(Index member) const { return member_[member].mass; }
   // The member after this one in its cluster, or kNone.
   Index next(Index member) const { return member_[member].next; }
@@ -54,9 +59,12 @@ class Partition {
     Cluster& kept = cluster_[keep];
     Cluster& absorbed = cluster_[gone];
     member_[kept.last].next = gone;
-    const double inner = is_reducible(linkage_) ? kept.inner + absorbed.inner + height
- : union_variance(kept.inner, absorbed.inner, height, share_of_second(linkage_, kept.weight, absorbed.weight));
-kept = {kept.weight + absorbed.weight, inner, absorbed.last,
+    const double inner =
+        is_reducible(linkage_)
+            ? kept.inner + absorbed.inner + height
+            : union_variance(kept.inner, absorbed.inner, height,
+                             share_of_second(linkage_, kept.weight, absorbed.weight));
+    kept = {kept.weight + absorbed.weight, inner, absorbed.last,
             kept.size + std::exchange(absorbed.size, 0)};
     for (Index i = keep; halving_ && i != kNone; i = next(i)) member_[i].mass /= 2;
   }

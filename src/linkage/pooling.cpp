@@ -43,12 +43,8 @@ Span<const double> Gauge::measure(Index cluster, Span<const Index> others) {
   return results_;
 }
 
-Pooled::Pooled(const PairSource& members, const Groups& groups, Linkage linkage,
-               Context& context)
-    : members_(members),
-      groups_(groups),
-      linkage_(linkage),
-      context_(context) {
+Pooled::Pooled(const PairSource& members, const Groups& groups, Linkage linkage, Context& context)
+    : members_(members), groups_(groups), linkage_(linkage), context_(context) {
   for (Index group = 0; group < size(); ++group) group_of_.resize(groups_.start[group + 1], group);
 }
 
@@ -87,7 +83,7 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
           context_.checkpoint();
           std::iota(band.begin(), band.end(), m);
           members_.tile({band.data(), std::min(Tile::kRows, groups_.start[last] - m)}, from, to,
-                         *tile.inner);
+                        *tile.inner);
         }
         const Index group = group_of_[m];
         const Index wanted = std::clamp(std::max(first_column, groups_.start[group + 1]), from, to);

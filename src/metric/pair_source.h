@@ -107,9 +107,11 @@ void for_each_tile(const TileSource& source, Index first, Index last, Tile& tile
 
 // Calls visit(first, last, tile, worker) on all threads, for the bands between `starts`.
 template <class Visit>
-void for_each_band(const TileSource& source, Span<const Index> starts, const char* stage, Context& context, Visit&& visit) {
+void for_each_band(const TileSource& source, Span<const Index> starts, const char* stage,
+                   Context& context, Visit&& visit) {
   const Index n = source.size();
-  const auto pairs = static_cast<double>(pair_count(n - starts[0]) - pair_count(n - starts[starts.size() - 1]));
+  const auto pairs =
+      static_cast<double>(pair_count(n - starts[0]) - pair_count(n - starts[starts.size() - 1]));
   std::vector<Tile> tiles(context.threads());
   context.begin_stage(stage, pairs);
   // Neighbouring bands share pages of the output, and threads would queue for their faults.

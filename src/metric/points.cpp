@@ -198,8 +198,8 @@ Index Points::tile_width() const {
   return kPanel * static_cast<Index>(std::clamp(panels, 1.0, double{Tile::kColumns} / kPanel));
 }
 
-void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Index end,
-                     double* out, Offset stride) const {
+void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
+                   Offset stride) const {
   const Offset p = rows_.dimension();
   const TermSettings settings{static_cast<double>(p), &rows_.powers(), missing_value()};
   const bool take_root = measure_.metric == Metric::kEuclidean && !measure_.squared();
@@ -252,8 +252,7 @@ void Points::block_from(const Rows& others, Span<const Index> rows, Span<const I
   const Buffer<double> room(stride * std::min<Offset>(rows.size(), Tile::kRows));
   for (Offset first = 0; first < rows.size(); first += Tile::kRows) {
     const Offset count = std::min<Offset>(Tile::kRows, rows.size() - first);
-    packed.lines(others, rows.slice(first, first + count), 0, packed.size(), room.data(),
-                   stride);
+    packed.lines(others, rows.slice(first, first + count), 0, packed.size(), room.data(), stride);
     for (Offset r = 0; r < count; ++r) out = std::copy_n(&room[r * stride], columns.size(), out);
   }
 }

@@ -24,7 +24,7 @@ class Points : public PairSource {
   Index tile_width() const override;
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
   void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
-  
+
   const Rows& rows() const { return rows_; }
   const std::vector<Index>& chosen() const { return chosen_; }
   Measure measure() const { return measure_; }
@@ -36,7 +36,7 @@ class Points : public PairSource {
   // The distances from some rows of `others` to points begin to end - 1, a line every `stride`
   // values. `begin` is a multiple of kPanel, and lines are written in whole panels.
   void lines(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
-               Offset stride) const;
+             Offset stride) const;
 
  private:
   const Rows& rows_;

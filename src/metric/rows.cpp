@@ -33,8 +33,8 @@ bool make_unit(Span<double> values, bool centre, bool wide) {
                           static_cast<double>(count);
       for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) - mean); });
     }
-    const double shrink = 1 /
-        root(sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x) * at(x); }));
+    const double shrink =
+        1 / root(sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x) * at(x); }));
     for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) * shrink); });
     return true;
   });
@@ -102,7 +102,8 @@ double safe_scale(MatrixView data, Measure measure, Context& context) {
   const double* x = data.data;
   const Offset count = Offset{data.rows} * data.columns;
   const double largest = -vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
-    return least_value<Vec<decltype(target)>>(count, [=](auto at) HK_KERNEL { return 0.0 - magnitude(at(x)); });
+    return least_value<Vec<decltype(target)>>(
+        count, [=](auto at) HK_KERNEL { return 0.0 - magnitude(at(x)); });
   });
   if (!(largest > 0)) return 1;
   const double power = metric == Metric::kMinkowski ? std::max(measure.power, 1.0) : 2;

@@ -26,8 +26,8 @@ void Triangle::block(Span<const Index> rows, Span<const Index> columns, double* 
   }
 }
 
-void write_band(const TileSource& source, Index first, Index last, double* values, Offset skipped, Tile& tile,
-                Context& context) {
+void write_band(const TileSource& source, Index first, Index last, double* values, Offset skipped,
+                Tile& tile, Context& context) {
   const Index n = source.size();
   for_each_tile(source, first, last, tile, context, [&](Span<const Segment> segments) {
     for (const Segment& segment : segments) {
@@ -44,18 +44,22 @@ void write_share(const TileSource& source, Share share, const Place& place, Cont
   const auto pairs_before = [&](Index row) { return pair_count(n) - pair_count(n - row); };
   const auto boundary = [&](Index part) {
     const Offset wanted = part == share.parts ? pair_count(n) : pair_count(n) / share.parts * part;
-    return std::partition_point(starts.begin(), starts.end(), [&](Index row) { return pairs_before(row) < wanted; });
+    return std::partition_point(starts.begin(), starts.end(),
+                                [&](Index row) { return pairs_before(row) < wanted; });
   };
-  const Span<const Index> own(&*boundary(share.part), boundary(share.part + 1) - boundary(share.part) + 1);
+  const Span<const Index> own(&*boundary(share.part),
+                              boundary(share.part + 1) - boundary(share.part) + 1);
   const Offset skipped = pairs_before(own[0]);
   double* values = place(skipped, pairs_before(own[own.size() - 1]) - skipped);
-  for_each_band(source, own, "Computing distances", context, [&](Index first, Index last, Tile& tile, int) {
-    write_band(source, first, last, values, skipped, tile, context);
-  });
+  for_each_band(source, own, "Computing distances", context,
+                [&](Index first, Index last, Tile& tile, int) {
+                  write_band(source, first, last, values, skipped, tile, context);
+                });
 }
 
 void write_triangle(const TileSource& source, double* values, Context& context) {
-  write_share(source, {}, [=](Offset, Offset) { return values; }, context);
+  write_share(
+      source, {}, [=](Offset, Offset) { return values; }, context);
 }
 
 }  // namespace hk

@@ -60,7 +60,9 @@ void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> o
     // Single objects come first, by number, and then clusters, by age.
     const Offset a_rank = made_at[a] > 0 ? Offset{steps} + made_at[a] : a;
     const Offset b_rank = made_at[b] > 0 ? Offset{steps} + made_at[b] : b;
-    const auto name = [=](Offset rank) { return static_cast<int>(rank > steps ? rank - steps : -rank - 1); };
+    const auto name = [=](Offset rank) {
+      return static_cast<int>(rank > steps ? rank - steps : -rank - 1);
+    };
     left[step] = name(std::min(a_rank, b_rank));
     right[step] = name(std::max(a_rank, b_rank));
     const Index root = a_rank < b_rank ? b : a;

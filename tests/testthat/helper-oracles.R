@@ -16,7 +16,9 @@ with_room_for <- function(clusters, code) {
 }
 
 with_machine <- function(threads, narrow, code) {
-  withr::with_options(list(hclustkit.threads = threads, hclustkit.test_narrow = if (narrow) TRUE), code)
+  withr::with_options(
+    list(hclustkit.threads = threads, hclustkit.test_narrow = if (narrow) TRUE), code
+  )
 }
 
 expect_same_bits_everywhere <- function(compute) {
@@ -48,7 +50,10 @@ same_tree <- function(ours, theirs, tolerance = 1e-12) {
 }
 
 expect_same_tree <- function(ours, theirs, tolerance = 1e-12) {
-  expect_true(same_tree(ours, theirs, tolerance), label = paste(theirs$method, "gives the same tree"))
+  expect_true(
+    same_tree(ours, theirs, tolerance),
+    label = paste(theirs$method, "gives the same tree")
+  )
 }
 
 # What hc_tree() promises: centroid and median work on squares and report roots.
@@ -72,7 +77,9 @@ updated_distances <- function(m, i, j, size, linkage) {
     mcquitty = (m[, i] + m[, j]) / 2,
     median = (m[, i] + m[, j]) / 2 - m[i, j] / 4,
     centroid = mean - share * (1 - share) * m[i, j],
-    ((size[i] + size) * m[, i] + (size[j] + size) * m[, j] - size * m[i, j]) / (size[i] + size[j] + size)
+    (
+      (size[i] + size) * m[, i] + (size[j] + size) * m[, j] - size * m[i, j]
+    ) / (size[i] + size[j] + size)
   )
 }
 

@@ -5,7 +5,10 @@ planted_returns <- function(days = 200, groups = 4, each = 5, strength = 1) {
   calendar <- as.Date("2020-01-06") + seq(0, 2 * days)
   matrix(
     0.01 * (rnorm(days) + strength * common + rnorm(days * n)), days,
-    dimnames = list(format(calendar[!format(calendar, "%u") %in% 6:7][seq_len(days)]), sprintf("S%02d", seq_len(n)))
+    dimnames = list(
+      format(calendar[!format(calendar, "%u") %in% 6:7][seq_len(days)]),
+      sprintf("S%02d", seq_len(n))
+    )
   )
 }
 

@@ -36,7 +36,9 @@ test_that("movers, entrants and leavers are found whatever the groups are called
   b <- c(v = "x", t = "x", s = "x", r = "x", q = "y", p = "y", w = "y")
   result <- hc_compare(a, b)
   expect_identical(result$movers, data.frame(id = "r", from = 1, to = "x"))
-  expect_identical(result[c("n", "entrants", "leavers")], list(n = 5L, entrants = c("v", "w"), leavers = "u"))
+  expect_identical(
+    result[c("n", "entrants", "leavers")], list(n = 5L, entrants = c("v", "w"), leavers = "u")
+  )
   expect_identical(c(result$table), c(1L, 2L, 2L, 0L))
   expect_refusal(hc_compare(a, unname(b)), "labels", "both need labels")
   expect_refusal(hc_compare(a, c(p = 1, p = 2)), "labels", "\"p\" is repeated")

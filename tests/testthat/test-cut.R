@@ -9,7 +9,8 @@ test_that("cuts are those of cutree(), for any hclust", {
     k <- pick(seq_len(n))
     groups <- suppressWarnings(hc_cut(tree, k))
     h <- pick(c(tree$height, -1, 1e20))
-    identical(groups$cluster, cutree(tree, k)) && identical(groups$size, tabulate(groups$cluster)) &&
+    identical(groups$cluster, cutree(tree, k)) &&
+      identical(groups$size, tabulate(groups$cluster)) &&
       (is.unsorted(tree$height) || identical(hc_cut(tree, h = h)$cluster, cutree(tree, h = h)))
   })
 })
@@ -53,7 +54,9 @@ test_that("small groups become NA, and groups can be numbered from the left", {
 test_that("numbers are carried over by label, and optimally", {
   before <- hc_cut(arrests, 4)
   reversed <- hc_tree(USArrests[50:1, ], scale = "sd")
-  expect_identical(hc_cut(reversed, 4, match = before)$cluster[names(before$cluster)], before$cluster)
+  expect_identical(
+    hc_cut(reversed, 4, match = before)$cluster[names(before$cluster)], before$cluster
+  )
   fewer <- hc_cut(arrests, 2, match = before)
   expect_identical(sort(setdiff(hc_cut(arrests, 3, match = fewer)$cluster, fewer$cluster)), 5L)
   # Taking the largest overlap first would keep 5 of these, where 8 is possible.

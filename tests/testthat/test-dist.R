@@ -68,7 +68,9 @@ test_that("Minkowski's table of powers gives the bits of stats", {
 
 test_that("correlation distances agree with cor(), pairwise where values are missing", {
   expect_for_seeds(1:400, function(seed) {
-    x <- with_gaps(random_rows(pick(2:30), pick(14:40), pick(c("normal", "answers"))), pick(0:3) / 10)
+    x <- with_gaps(
+      random_rows(pick(2:30), pick(14:40), pick(c("normal", "answers"))), pick(0:3) / 10
+    )
     method <- pick(c("pearson", "spearman"))
     r <- suppressWarnings(cor(t(x), method = method, use = "pairwise.complete.obs"))
     r[tcrossprod(!is.na(x)) < 3] <- NA
@@ -99,7 +101,9 @@ test_that("angles are right for parallel rows, large offsets and extreme sizes",
 
 test_that("two rows that share two columns have no correlation", {
   x <- rbind(c(1, 2, 5, 3, NA, NA), c(NA, NA, 1, 2, 7, 4))
-  for (metric in c("pearson", "spearman", "mantegna")) expect_identical(dist(x, metric)[1], NA_real_)
+  for (metric in c("pearson", "spearman", "mantegna")) {
+    expect_identical(dist(x, metric)[1], NA_real_)
+  }
 })
 
 test_that("every vector width and thread count gives the same bits", {

@@ -32,13 +32,17 @@ test_that("a large summary comes from a sample, and says so", {
 
 test_that("groups print and convert", {
   expect_output(print(groups), "4 groups of 50 objects, by ward.D2 linkage on euclidean")
-  expect_identical(as.data.frame(groups), data.frame(id = rownames(x), group = unname(groups$cluster)))
+  expect_identical(
+    as.data.frame(groups), data.frame(id = rownames(x), group = unname(groups$cluster))
+  )
   expect_identical(class(generics::tidy(groups)), "data.frame")
   expect_identical(generics::tidy(groups)$size, groups$size)
   expected <- factor(unname(groups$cluster))
   expect_identical(generics::augment(groups)$.cluster, expected)
   expect_identical(generics::augment(groups, USArrests[50:1, ])$.cluster, rev(expected))
-  expect_identical(generics::augment(groups, data.frame(state = rev(state.name)))$.cluster, rev(expected))
+  expect_identical(
+    generics::augment(groups, data.frame(state = rev(state.name)))$.cluster, rev(expected)
+  )
   expect_identical(generics::augment(groups, data.frame(a = 1:50))$.cluster, expected)
   expect_identical(generics::augment(groups, newdata = USArrests[1:2, ])$.cluster, expected[1:2])
   expect_refusal(generics::augment(groups, data.frame(a = 1:3)), "labels", "one row for each")
@@ -66,7 +70,9 @@ test_that("the scores of each cut agree with their definitions", {
     group <- cutree(tree, k)
     expect_equal(scores$silhouette[i], mean(cluster::silhouette(group, dist(rows))[, 3]))
     expect_equal(scores$wss[i], wss(group))
-    expect_equal(scores$calinski_harabasz[i], (scores$wss[1] / wss(group) - 1) * (700 - k) / (k - 1))
+    expect_equal(
+      scores$calinski_harabasz[i], (scores$wss[1] / wss(group) - 1) * (700 - k) / (k - 1)
+    )
     expect_equal(scores$height[i] + c(0, scores$gap[i]), hc_cut(tree, k)$h_range)
   }
   expect_identical(is.na(scores$silhouette), c(TRUE, FALSE, FALSE, FALSE, TRUE))

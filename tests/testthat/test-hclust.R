@@ -35,7 +35,9 @@ test_that("sweeps give the tree of stats, or hand ties to replay", {
     if (seed %% 3 == 0) d[order(d)[pick(1:n)]] <- sort(d)[pick(1:n)]
     linkage <- pick(reducible_linkages)
     members <- if (seed %% 4 == 0) sample(5, n, TRUE)
-    same_tree(with_engine("sweeps", hclust(d, linkage, members)), stats::hclust(d, linkage, members))
+    same_tree(
+      with_engine("sweeps", hclust(d, linkage, members)), stats::hclust(d, linkage, members)
+    )
   })
 })
 
@@ -71,7 +73,9 @@ test_that("the merge checker accepts our trees and rejects a wrong one", {
   withr::local_seed(3)
   for (shape in shapes) {
     d <- dist(random_rows(40, 3, shape))
-    for (linkage in reducible_linkages) expect_true(merges_are_closest(hclust(d, linkage), d, linkage))
+    for (linkage in reducible_linkages) {
+      expect_true(merges_are_closest(hclust(d, linkage), d, linkage))
+    }
   }
   d <- dist(random_rows(40, 3))
   expect_false(merges_are_closest(hclust(d, "average"), d, "mcquitty"))

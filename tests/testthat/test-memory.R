@@ -6,7 +6,9 @@ test_that("in little memory, every linkage and metric gives the tree of a whole 
     n <- pick(10:500)
     x <- if (seed %% 2 == 0) star_rows(n, 30) else random_rows(n, pick(c(4, 30)))
     linkage <- pick(all_linkages)
-    metric <- pick(c("euclidean", "cosine", "pearson", if (!linkage %in% geometric_linkages) "manhattan"))
+    metric <- pick(
+      c("euclidean", "cosine", "pearson", if (!linkage %in% geometric_linkages) "manhattan")
+    )
     weights <- if (seed %% 3 == 0) runif(n, 0.5, 4)
     fit <- function() hc_tree(x, linkage, metric, "none", weights)
     same_tree(with_room_for(pick(c(2, 10, n %/% 3)), fit()), with_engine("replay", fit()), 1e-9)
@@ -24,7 +26,9 @@ test_that("ties, offsets and near-duplicates still give closest pairs", {
 test_that("every vector width and thread count gives the same bits", {
   withr::local_seed(1)
   for (x in list(random_rows(1200, 12, "answers"), star_rows(1200, 40))) {
-    for (linkage in all_linkages) expect_same_bits_everywhere(function() with_room_for(300, quiet_tree(x, linkage)))
+    for (linkage in all_linkages) {
+      expect_same_bits_everywhere(function() with_room_for(300, quiet_tree(x, linkage)))
+    }
   }
 })
 
@@ -32,7 +36,12 @@ test_that("the planner keeps to the budget by itself", {
   withr::local_seed(2)
   x <- random_rows(2500, 30)
   for (linkage in c("average", "median")) {
-    expect_same_tree(withr::with_options(list(hclustkit.memory = 1e6), hc_tree(x, linkage)), hc_tree(x, linkage), 1e-10)
+    expect_same_tree(
+      withr::with_options(list(hclustkit.memory = 1e6), hc_tree(x, linkage)), hc_tree(x, linkage),
+      1e-10
+    )
   }
-  expect_refusal(withr::with_options(list(hclustkit.memory = "2GB"), hc_tree(x)), "argument", "hclustkit.memory")
+  expect_refusal(
+    withr::with_options(list(hclustkit.memory = "2GB"), hc_tree(x)), "argument", "hclustkit.memory"
+  )
 })

@@ -20,7 +20,9 @@ test_that("R's own functions take our trees", {
 
 test_that("pheatmap takes our trees", {
   skip_if_not_installed("pheatmap")
-  expect_same_use(function(tree) pheatmap::pheatmap(x, cluster_rows = tree, cutree_rows = 3)$tree_row$order)
+  expect_same_use(
+    function(tree) pheatmap::pheatmap(x, cluster_rows = tree, cutree_rows = 3)$tree_row$order
+  )
 })
 
 test_that("dendextend takes our trees", {

@@ -9,20 +9,26 @@ test_that("leaves and group numbers are written in the order of the tree", {
 })
 
 test_that("wedges give size, medoid and main annotation", {
-  text <- text_drawn(plot(groups, annotate = stats::setNames(state.region, state.name)[50:1], collapse = TRUE))
+  text <- text_drawn(
+    plot(groups, annotate = stats::setNames(state.region, state.name)[50:1], collapse = TRUE)
+  )
   expect_true(all(paste0(summary(groups)$medoid, ", n = ", groups$size) %in% text))
   expect_true("100% South" %in% text)
 })
 
 test_that("zooming shows one group", {
-  expect_setequal(intersect(text_drawn(plot(groups, group = 2)), state.name), state.name[groups$cluster == 2])
+  expect_setequal(
+    intersect(text_drawn(plot(groups, group = 2)), state.name), state.name[groups$cluster == 2]
+  )
   expect_refusal(plot(groups, group = 9), "argument", "`group`")
   expect_refusal(plot(groups, annotate = 1:3), "labels", "50 objects")
 })
 
 test_that("labels are never interpreted", {
   labels <- c("{a}", "x^2", "<b>%s")
-  expect_true(all(labels %in% text_drawn(plot(hc_cut(hc_tree(stats::setNames(c(0, 2, 5), labels)), 2)))))
+  expect_true(
+    all(labels %in% text_drawn(plot(hc_cut(hc_tree(stats::setNames(c(0, 2, 5), labels)), 2))))
+  )
 })
 
 test_that("any cut of any tree can be drawn, and par() is restored", {
@@ -32,7 +38,11 @@ test_that("any cut of any tree can be drawn, and par() is restored", {
     n <- pick(c(2, 3, 20, 400))
     tree <- hc_tree(I(random_rows(n, 2, pick(shapes))), pick(all_linkages), scale = "none")
     cut <- suppressWarnings(hc_cut(tree, pick(c(1, 2, n)), min_size = pick(1:2)))
-    plot(cut, annotate = pick(list(NULL, rnorm(n), sample(c(letters, NA), n, TRUE)))[[1]], collapse = pick(list(NULL, TRUE, FALSE))[[1]])
+    plot(
+      cut,
+      annotate = pick(list(NULL, rnorm(n), sample(c(letters, NA), n, TRUE)))[[1]],
+      collapse = pick(list(NULL, TRUE, FALSE))[[1]]
+    )
     if (cut$k > 0) plot(cut, group = 1)
     plot(hc_choose_k(tree, 1:2))
     identical(par("mar", "xpd", "mfrow"), before)

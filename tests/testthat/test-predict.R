@@ -5,7 +5,9 @@ one_more_step <- function(tree, k, d, linkage) {
   size <- rep(1, nrow(m))
   row_of <- integer()
   for (step in seq_len(nrow(m) - 1 - k)) {
-    pair <- sort(ifelse(tree$merge[step, ] < 0, -tree$merge[step, ], row_of[abs(tree$merge[step, ])]))
+    pair <- sort(
+      ifelse(tree$merge[step, ] < 0, -tree$merge[step, ], row_of[abs(tree$merge[step, ])])
+    )
     m[, pair[1]] <- m[pair[1], ] <- updated_distances(m, pair[1], pair[2], size, linkage)
     size[pair[1]] <- sum(size[pair])
     row_of[step] <- pair[1]
@@ -58,8 +60,12 @@ test_that("weights count as repeated rows", {
   x <- as.matrix(USArrests[1:20, ])
   weights <- rep(1:4, 5)
   for (linkage in all_linkages) {
-    price <- function(...) predict(hc_cut(hc_tree(..., scale = "sd"), 3), USArrests[21:25, ], type = "detail")
-    expect_equal(price(x, linkage, weights = weights)[1:5], price(x[rep(1:20, weights), ], linkage)[1:5])
+    price <- function(...) {
+      predict(hc_cut(hc_tree(..., scale = "sd"), 3), USArrests[21:25, ], type = "detail")
+    }
+    expect_equal(
+      price(x, linkage, weights = weights)[1:5], price(x[rep(1:20, weights), ], linkage)[1:5]
+    )
   }
 })
 
@@ -70,7 +76,9 @@ test_that("the scaling is frozen and columns are matched by name", {
   expect_named(expected, state.name[41:50])
   expect_identical(predict(groups, train[45, ]), expected[5])
   expect_identical(predict(groups, cbind(train[41:50, 5:1], note = "x")), expected)
-  expect_identical(predict(groups, stats::setNames(USArrests[41:50, ], toupper(names(USArrests)))), expected)
+  expect_identical(
+    predict(groups, stats::setNames(USArrests[41:50, ], toupper(names(USArrests)))), expected
+  )
   expect_length(predict(groups, train[0, ]), 0)
   expect_refusal(predict(groups, train[-2]), "columns", "column \"Murder\"")
   expect_refusal(predict(groups, matrix(1, 2, 3)), "columns", "has 3 columns")
@@ -98,7 +106,9 @@ test_that("trees from elsewhere need their rows", {
   groups <- hc_cut(stats::hclust(stats::dist(x), "average"), 4)
   expect_refusal(predict(groups, x), "no_data", "`data`")
   expect_refusal(predict(groups, x, data = dist(x)), "no_data", "`dist`")
-  expect_identical(predict(groups, x[, 4:1], data = x), predict(hc_cut(hc_tree(x, "average"), 4), x))
+  expect_identical(
+    predict(groups, x[, 4:1], data = x), predict(hc_cut(hc_tree(x, "average"), 4), x)
+  )
 })
 
 test_that("extreme sizes and offsets change no prediction", {

@@ -20,7 +20,10 @@ test_that("the order is the best of all that the tree allows", {
     isTRUE(all.equal(path_length(hc_reorder(tree, d)$order, m), best))
   })
   x <- rbind(c(3, 6), c(1, 7), c(4, 9), c(2, 0), c(8, 2))
-  expect_equal(path_length(hc_reorder(hc_tree(x, "average"))$order, as.matrix(dist(x))), 18.24894, tolerance = 1e-6)
+  expect_equal(
+    path_length(hc_reorder(hc_tree(x, "average"))$order, as.matrix(dist(x))), 18.24894,
+    tolerance = 1e-6
+  )
 })
 
 test_that("points on a line end up sorted, and no cut changes", {

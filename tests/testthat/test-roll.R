@@ -4,13 +4,25 @@ roll <- hc_roll(returns, 4, window = 60, every = 20, lag = 2)
 
 test_that("each fit is the cut of its own window", {
   x <- replace(returns, cbind(1:70, 3), NA)
-  result <- hc_roll(x, 4, window = 60, every = 20, remove = "market", min_obs = 20, linkage = "average")
+  result <- hc_roll(
+    x, 4,
+    window = 60, every = 20, remove = "market", min_obs = 20, linkage = "average"
+  )
   for (i in 1:8) {
-    tree <- quietly(hc_series(x, "average", window = 60, end = dates[40 + 20 * i], remove = "market", min_obs = 20))
+    tree <- quietly(
+      hc_series(
+        x, "average",
+        window = 60, end = dates[40 + 20 * i], remove = "market", min_obs = 20
+      )
+    )
     comparison <- hc_compare(hc_cut(tree, 4), result$group[i, ])
-    expect_identical(c(comparison$ari, length(comparison$entrants), length(comparison$leavers)), c(1, 0, 0))
+    expect_identical(
+      c(comparison$ari, length(comparison$entrants), length(comparison$leavers)), c(1, 0, 0)
+    )
   }
-  expect_identical(result$status[1:5, 3], c("too_short", "too_short", "assigned", "assigned", "fitted"))
+  expect_identical(
+    result$status[1:5, 3], c("too_short", "too_short", "assigned", "assigned", "fitted")
+  )
 })
 
 test_that("a fit takes effect `lag` observations after its last day", {
@@ -39,7 +51,8 @@ test_that("nothing after day t changes a group in effect up to t + lag", {
       remove = pick(list(NULL, "market", planted_returns(120, 2, 1)))[[1]]
     )
     settings <- list(
-      k = 4, window = 30, every = pick(c(1, 7)), lag = pick(1:3), margin = pick(list(NULL, 0.05))[[1]],
+      k = 4, window = 30, every = pick(c(1, 7)), lag = pick(1:3),
+      margin = pick(list(NULL, 0.05))[[1]],
       transform = transform, min_obs = 10, linkage = pick(all_linkages)
     )
     t <- pick(35:110)
@@ -61,7 +74,9 @@ test_that("numbers persist, are never reused, and ignore the order of the column
   steady <- hc_roll(withr::with_seed(2, planted_returns(200, strength = 2)), 4, 60, 20)
   expect_identical(summary(steady)$turnover, c(NA, rep(0, 7)))
   churn <- hc_roll(returns, 12, 20, 10)
-  for (number in unique(c(churn$group))) expect_true(all(diff(which(rowSums(churn$group == number) > 0)) == 1))
+  for (number in unique(c(churn$group))) {
+    expect_true(all(diff(which(rowSums(churn$group == number) > 0)) == 1))
+  }
   expect_gt(max(churn$group), 12)
   expect_identical(hc_roll(returns[, 20:1], 12, 20, 10)$group[, 20:1], churn$group)
 })
@@ -70,16 +85,23 @@ test_that("a margin holds series back", {
   moves <- function(margin) sum(summary(hc_roll(returns, 4, 60, 5, margin = margin))$moved)
   expect_lt(moves(0.1), moves(NULL) / 2)
   held <- hc_roll(returns, 4, 60, 5, margin = 0.1)
-  expect_identical(held$group[held$status == "held"], rbind(NA, held$group[-29, ])[held$status == "held"])
+  expect_identical(
+    held$group[held$status == "held"], rbind(NA, held$group[-29, ])[held$status == "held"]
+  )
   space <- space_of(hc_series(returns))
   r <- cor(returns, method = "spearman")
-  expect_equal(mean_correlations(space, rep(1:2, 10))[1, ], c(mean(r[1, seq(3, 19, 2)]), mean(r[1, seq(2, 20, 2)])))
+  expect_equal(
+    mean_correlations(space, rep(1:2, 10))[1, ],
+    c(mean(r[1, seq(3, 19, 2)]), mean(r[1, seq(2, 20, 2)]))
+  )
 })
 
 test_that("the universe is read as of each fit, and a thin window does not end the run", {
   universe <- rbind(1:20 > 5, 1:20 == 1, TRUE)
   dimnames(universe) <- list(format(dates[c(1, 81, 101)]), colnames(returns))
-  expect_message(result <- hc_roll(returns, 4, 60, 20, universe = universe[, 20:1]), "1 of the 8 windows")
+  expect_message(
+    result <- hc_roll(returns, 4, 60, 20, universe = universe[, 20:1]), "1 of the 8 windows"
+  )
   expect_identical(summary(result)$series, c(15L, 15L, 0L, rep(20L, 5)))
   expect_identical(unname(result$status[1, 5:6]), c("outside", "fitted"))
 })

@@ -6,20 +6,27 @@ shape <- function(tree) unclass(tree)[c("merge", "height", "order", "labels")]
 test_that("the tree is that of the correlations", {
   for (linkage in all_linkages) {
     for (method in c("spearman", "pearson")) {
-      expect_same_tree(hc_series(returns, linkage, method), correlation_tree(returns, linkage, method), 1e-10)
+      expect_same_tree(
+        hc_series(returns, linkage, method), correlation_tree(returns, linkage, method), 1e-10
+      )
     }
   }
-  expect_same_tree(hc_series(returns, "complete", "euclidean"), stats::hclust(stats::dist(t(returns))))
+  expect_same_tree(
+    hc_series(returns, "complete", "euclidean"), stats::hclust(stats::dist(t(returns)))
+  )
 })
 
 test_that("every form of input, in any order, gives the same tree", {
   withr::local_seed(2)
   fit <- function(x) shape(hc_series(x, transform = "log_return", window = 100))
   frame <- data.frame(date = dates, prices, row.names = NULL)
-  long <- data.frame(day = rownames(prices), ticker = rep(colnames(prices), each = 200), close = c(prices))
+  long <- data.frame(
+    day = rownames(prices), ticker = rep(colnames(prices), each = 200), close = c(prices)
+  )
   forms <- list(
     as.data.frame(prices), prices[200:1, ], `rownames<-`(prices, NULL), ts(prices, frequency = 12),
-    frame[sample(200), ], transform(frame, date = format(date)), transform(frame, date = factor(date)),
+    frame[sample(200), ], transform(frame, date = format(date)),
+    transform(frame, date = factor(date)),
     transform(frame, date = as.integer(format(date, "%Y%m%d"))), frame[c(1:9, NA, 10:200), ],
     transform(frame, date = as.POSIXct(paste(date, "23:00"), "America/New_York")),
     cbind(frame, X = NA), long, long[sample(4000), 3:1]
@@ -27,7 +34,8 @@ test_that("every form of input, in any order, gives the same tree", {
   for (x in forms) expect_identical(fit(x), fit(prices))
   for (package in c("tibble", "data.table", "xts")) skip_if_not_installed(package)
   forms <- list(
-    tibble::as_tibble(frame), data.table::as.data.table(transform(frame, date = data.table::as.IDate(date))),
+    tibble::as_tibble(frame),
+    data.table::as.data.table(transform(frame, date = data.table::as.IDate(date))),
     xts::xts(prices, dates), zoo::zoo(prices, dates)
   )
   for (x in forms) expect_identical(fit(x), fit(prices))
@@ -35,7 +43,10 @@ test_that("every form of input, in any order, gives the same tree", {
 
 test_that("the order of the columns changes no group, even under ties", {
   withr::local_seed(3)
-  tied <- matrix(sample(3, 6 * 40, TRUE) + c(0, 0, 0, 0, 0, 4), 6, dimnames = list(NULL, paste0("s", 1:40)))
+  tied <- matrix(
+    sample(3, 6 * 40, TRUE) + c(0, 0, 0, 0, 0, 4), 6,
+    dimnames = list(NULL, paste0("s", 1:40))
+  )
   groups <- function(x) suppressWarnings(hc_cut(hc_series(x, "average", transform = "none"), 12))
   expect_identical(hc_compare(groups(tied), groups(tied[, sample(40)]))$ari, 1)
 })
@@ -44,9 +55,13 @@ test_that("transforms and windows use the right days", {
   fit <- function(...) hc_series(prices, distance = "pearson", window = 50, end = dates[120], ...)
   now <- prices[71:120, ]
   before <- prices[70:119, ]
-  expected <- list(none = now, log_return = log(now / before), return = now / before - 1, change = now - before)
+  expected <- list(
+    none = now, log_return = log(now / before), return = now / before - 1, change = now - before
+  )
   for (transform in names(expected)) {
-    expect_same_tree(fit(transform = transform), correlation_tree(expected[[transform]], method = "pearson"), 1e-9)
+    expect_same_tree(
+      fit(transform = transform), correlation_tree(expected[[transform]], method = "pearson"), 1e-9
+    )
   }
   spoilt <- replace(prices, row(prices) > 120, -1)
   through <- function(x) hc_series(x, transform = "log_return", end = format(dates[120]))
@@ -56,12 +71,18 @@ test_that("transforms and windows use the right days", {
 test_that("the market and other factors are regressed out within the window", {
   x <- replace(returns, cbind(c(110, 150), c(2, 7)), NA)
   window <- x[101:200, ]
-  residuals_on <- function(factors) apply(window, 2, function(y) residuals(lm(y ~ factors, na.action = na.exclude)))
+  residuals_on <- function(factors) {
+    apply(window, 2, function(y) residuals(lm(y ~ factors, na.action = na.exclude)))
+  }
   fit <- function(remove) hc_series(x, distance = "pearson", window = 100, remove = remove)
-  expect_same_tree(fit("market"), correlation_tree(residuals_on(rowMeans(window, na.rm = TRUE)), method = "pearson"), 1e-9)
+  expect_same_tree(
+    fit("market"),
+    correlation_tree(residuals_on(rowMeans(window, na.rm = TRUE)), method = "pearson"), 1e-9
+  )
   factors <- withr::with_seed(4, planted_returns(groups = 2, each = 1))
   expected <- correlation_tree(residuals_on(factors[101:200, ]), method = "pearson")
-  for (remove in list(factors, factors[200:90, ], unname(factors), cbind(factors, twice = 2 * factors[, 1]))) {
+  collinear <- cbind(factors, twice = 2 * factors[, 1])
+  for (remove in list(factors, factors[200:90, ], unname(factors), collinear)) {
     expect_same_tree(fit(remove), expected, 1e-9)
   }
   expect_refusal(fit(factors[-150, ]), "values", rownames(factors)[150])
@@ -71,10 +92,15 @@ test_that("the market and other factors are regressed out within the window", {
 test_that("gaps are never filled, and days without trading are dropped", {
   gappy <- replace(prices, cbind(c(30, 31, 90), c(1, 1, 8)), NA)
   for (linkage in c("ward.D2", "average")) {
-    expect_same_tree(hc_series(gappy, linkage, transform = "log_return"), correlation_tree(diff(log(gappy)), linkage), 1e-10)
+    expect_same_tree(
+      hc_series(gappy, linkage, transform = "log_return"),
+      correlation_tree(diff(log(gappy)), linkage), 1e-10
+    )
   }
   weekend <- rbind(prices, "2020-01-11" = NA, "2020-01-18" = prices["2020-01-17", ])
-  expect_identical(shape(hc_series(weekend, transform = "return")), shape(hc_series(prices, transform = "return")))
+  expect_identical(
+    shape(hc_series(weekend, transform = "return")), shape(hc_series(prices, transform = "return"))
+  )
 })
 
 test_that("distances with gaps are made Euclidean by one constant", {
@@ -101,10 +127,17 @@ test_that("late, delisted and constant series follow the rules", {
   groups <- hc_cut(tree, 4)
   expect_identical(unname(groups$cluster), replace(rep(1:4, each = 5), c(11, 12, 16), NA))
   expect_identical(groups$size, c(5L, 5L, 3L, 4L))
-  expect_identical(as.data.frame(groups)$status[c(1, 2, 11, 16)], c("fitted", "assigned", "too_short", "constant"))
-  expect_match(hc_spec(groups)$value[9], "under 60 days: `S11` and `S12`; no group, being constant: `S16`", fixed = TRUE)
+  expect_identical(
+    as.data.frame(groups)$status[c(1, 2, 11, 16)], c("fitted", "assigned", "too_short", "constant")
+  )
+  expect_match(
+    hc_spec(groups)$value[9], "under 60 days: `S11` and `S12`; no group, being constant: `S16`",
+    fixed = TRUE
+  )
   peers <- hc_peers(groups, "S02")
-  expect_equal(peers$distance, 1 - c(cor(x[, "S02"], x[, peers$id], "pairwise.complete.obs", "spearman")))
+  expect_equal(
+    peers$distance, 1 - c(cor(x[, "S02"], x[, peers$id], "pairwise.complete.obs", "spearman"))
+  )
   expect_identical(summary(groups)$size, groups$size)
   expect_message(bare <- hc_cut(quietly(hc_series(x, keep_data = FALSE)), 4), "cannot be assigned")
   expect_equal(summary(bare, data = x)$spread, summary(groups)$spread)
@@ -120,7 +153,9 @@ test_that("a new series is priced as one more merge step, by date", {
   new <- cbind(late = replace(prices[, 7], 1:100, NA), brief = replace(prices[, 7], 1:190, NA))
   groups <- hc_cut(hc_series(prices[, -7], transform = "log_return", remove = "market"), 4)
   expect_message(detail <- predict(groups, new, type = "detail"), "\"brief\"")
-  expect_identical(detail[c("group", "overlap")], data.frame(group = c(2L, NA), overlap = c(99L, 9L)))
+  expect_identical(
+    detail[c("group", "overlap")], data.frame(group = c(2L, NA), overlap = c(99L, 9L))
+  )
   expect_identical(unname(predict(groups, unname(prices[, 7]))), 2L)
   expect_refusal(predict(groups, 1:7), "dates", "200 rows")
 })
@@ -148,9 +183,13 @@ test_that("bad input is refused with the column and the cause", {
   expect_refusal(hc_series(returns, window = 201), "window", "only 200")
   expect_refusal(hc_series(returns, end = "2019-01-01"), "window", "starts at 2020-01-06")
   expect_refusal(hc_series(returns, end = "01/02/2020"), "dates", "`end`")
-  expect_refusal(hc_series(transform(frame, Date = format(dates, "%d/%m/%Y"))), "dates", "Column \"Date\"")
+  expect_refusal(
+    hc_series(transform(frame, Date = format(dates, "%d/%m/%Y"))), "dates", "Column \"Date\""
+  )
   expect_refusal(hc_series(`rownames<-`(returns, format(dates, "%m/%d/%y"))), "dates", "row names")
-  expect_refusal(hc_series(frame[c(1:200, 3), ]), "dates", "2020-01-08 is repeated in column \"Date\"")
+  expect_refusal(
+    hc_series(frame[c(1:200, 3), ]), "dates", "2020-01-08 is repeated in column \"Date\""
+  )
   expect_refusal(hc_series(replace(frame, "S03", "1,5")), "text", "Column \"S03\"")
   expect_refusal(hc_series(replace(frame, "S03", "3%")), "text", "read as text")
   expect_refusal(hc_series(returns[, c(1:4, 2)]), "labels", "\"S02\" is repeated")

@@ -4,14 +4,22 @@ groups <- hc_cut(hc_series(returns), 4)
 # The best overlap of each of `sets` with any of `others`, on the objects `drawn`.
 best_overlaps <- function(sets, others, drawn, fewest) {
   unname(vapply(lapply(sets, intersect, drawn), function(a) {
-    if (length(a) < fewest) NA else max(vapply(others, function(b) length(intersect(a, b)) / length(union(a, b)), 0))
+    if (length(a) < fewest) {
+      NA
+    } else {
+      max(vapply(others, function(b) length(intersect(a, b)) / length(union(a, b)), 0))
+    }
   }, 0))
 }
 
 branch_sets <- function(tree) {
   sets <- list()
   for (step in seq_along(tree$height)) {
-    sets[[step]] <- unlist(lapply(tree$merge[step, ], function(child) if (child < 0) tree$labels[-child] else sets[[child]]))
+    sets[[step]] <- unlist(
+      lapply(
+        tree$merge[step, ], function(child) if (child < 0) tree$labels[-child] else sets[[child]]
+      )
+    )
   }
   sets
 }
@@ -21,8 +29,13 @@ expect_plain_r_result <- function(groups, refit) {
   sets_of <- function(cluster) split(names(cluster), cluster)
   trees <- lapply(withr::with_seed(5, sample.int(.Machine$integer.max, 12)), refit)
   result <- withr::with_seed(5, hc_stability(groups, 12))
-  of_groups <- sapply(trees, function(t) best_overlaps(sets_of(groups$cluster), sets_of(cutree(t, groups$k)), t$labels, 1))
-  of_branches <- sapply(trees, function(t) best_overlaps(branch_sets(groups$tree), branch_sets(t), t$labels, 2))
+  of_groups <- sapply(
+    trees,
+    function(t) best_overlaps(sets_of(groups$cluster), sets_of(cutree(t, groups$k)), t$labels, 1)
+  )
+  of_branches <- sapply(
+    trees, function(t) best_overlaps(branch_sets(groups$tree), branch_sets(t), t$labels, 2)
+  )
   expect_equal(result$groups$jaccard, rowMeans(of_groups))
   expect_equal(result$groups$jaccard_se, apply(of_groups, 1, sd) / sqrt(12))
   expect_equal(result$groups$exact, rowMeans(of_groups == 1))
@@ -72,7 +85,9 @@ test_that("blocks cut the false support from autocorrelation", {
 })
 
 test_that("the result follows set.seed() at any thread count", {
-  expect_same_bits_everywhere(function() withr::with_seed(6, hc_stability(hc_cut(groups$tree, 7), 30)))
+  expect_same_bits_everywhere(
+    function() withr::with_seed(6, hc_stability(hc_cut(groups$tree, 7), 30))
+  )
 })
 
 test_that("a series that rarely moves does not end the bootstrap", {
@@ -86,8 +101,13 @@ test_that("sensitivity compares with trees fitted directly", {
   fit <- function(window = 100, end = 250, k = 4, ...) {
     hc_cut(hc_series(x, window = window, end = rownames(x)[end], ...), k)
   }
-  result <- hc_sensitivity(fit(), linkage = "average", window = c(50, 200), remove = list("market"), k = 6, shift = -5)
-  direct <- list(fit(linkage = "average"), fit(50), fit(200), fit(remove = "market"), fit(k = 6), fit(end = 245))
+  result <- hc_sensitivity(
+    fit(),
+    linkage = "average", window = c(50, 200), remove = list("market"), k = 6, shift = -5
+  )
+  direct <- list(
+    fit(linkage = "average"), fit(50), fit(200), fit(remove = "market"), fit(k = 6), fit(end = 245)
+  )
   expect_equal(result$variants$ari, vapply(direct, function(other) hc_compare(fit(), other)$ari, 0))
   sets <- function(g) split(1:20, g$cluster)
   expect_equal(unname(result$overlap[2, ]), best_overlaps(sets(fit()), sets(fit(50)), 1:20, 1))
@@ -97,7 +117,10 @@ test_that("sensitivity compares with trees fitted directly", {
   expect_refusal(hc_sensitivity(fit(), window = 251), "window", "only 250")
   expect_refusal(hc_sensitivity(fit(), scale = "sd"), "argument", "\"linkage\"")
   rows <- function(scale) hc_cut(hc_tree(USArrests, scale = scale), 4)
-  expect_identical(hc_sensitivity(rows("sd"), scale = "none")$variants$ari, hc_compare(rows("sd"), rows("none"))$ari)
+  expect_identical(
+    hc_sensitivity(rows("sd"), scale = "none")$variants$ari,
+    hc_compare(rows("sd"), rows("none"))$ari
+  )
 })
 
 test_that("results can be summarised and drawn", {

@@ -18,7 +18,9 @@ test_that("one column of text, factors, dates or ids gives the labels", {
   bare <- data.frame(clean, row.names = NULL)
   expect_clean_tree(data.frame(bare, state = states))
   expect_clean_tree(data.frame(state = factor(states), bare))
-  expect_clean_tree(data.frame(day = as.Date("2020-01-01") + 0:11, bare), sprintf("2020-01-%02d", 1:12))
+  expect_clean_tree(
+    data.frame(day = as.Date("2020-01-01") + 0:11, bare), sprintf("2020-01-%02d", 1:12)
+  )
   expect_clean_tree(data.frame(customer_id = 1000 * (1:12), bare), paste0(1:12, "000"))
   expect_clean_tree(data.frame(ID = 12:1, state = states, bare))
   expect_message(hc_tree(data.frame(id = 1:12, bare), scale = "sd"), "column \"id\"")
@@ -57,6 +59,9 @@ test_that("ambiguous tables are refused with the column and the cause", {
   expect_refusal(hc_tree(data.frame(a = 1:3, share = c("3%", "4%", "9%"))), "text", "read as text")
   expect_refusal(hc_tree(data.frame(a = 1:3, b = c("1.5", "2.5", "oops"))), "text", "\"oops\"")
   expect_refusal(hc_tree(iris), "text", "\"setosa\" is repeated")
-  expect_refusal(hc_tree(data.frame(a = 1:2, "{b}" = c("x", "y"), c = c("u", "v"), check.names = FALSE)), "text", "\"{b}\" and \"c\"")
+  expect_refusal(
+    hc_tree(data.frame(a = 1:2, "{b}" = c("x", "y"), c = c("u", "v"), check.names = FALSE)), "text",
+    "\"{b}\" and \"c\""
+  )
   expect_refusal(hc_tree(data.frame(a = c("x", "y"))), "input", "no numeric column")
 })

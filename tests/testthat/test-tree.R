@@ -14,12 +14,16 @@ test_that("with ties, up to 2,000 rows give the tree of stats", {
     x <- random_rows(pick(2:150), pick(1:4), pick(shapes))
     linkage <- pick(all_linkages)
     metric <- if (linkage %in% geometric_linkages) "euclidean" else pick(stats_metrics[-(4:5)])
-    same_tree(quiet_tree(x, linkage, metric, p = 3), stats_tree(stats::dist(x, metric, p = 3), linkage))
+    same_tree(
+      quiet_tree(x, linkage, metric, p = 3), stats_tree(stats::dist(x, metric, p = 3), linkage)
+    )
   })
   withr::local_seed(1)
   # No row is repeated here, so the faster engines must notice the ties themselves.
   for (x in list(unique(random_rows(2000, 2, "rounded")), unique(round(random_rows(1500, 2), 3)))) {
-    for (linkage in all_linkages) expect_same_tree(quiet_tree(x, linkage), stats_tree(dist(x), linkage))
+    for (linkage in all_linkages) {
+      expect_same_tree(quiet_tree(x, linkage), stats_tree(dist(x), linkage))
+    }
   }
 })
 
@@ -70,7 +74,8 @@ test_that("real tables, full of ties, are clustered exactly", {
 
 test_that("every vector width and thread count gives the same bits", {
   withr::local_seed(3)
-  for (x in list(random_rows(6000, 2, "rounded"), random_rows(3000, 8, "answers"), random_rows(4e4, 1))) {
+  tied <- list(random_rows(6000, 2, "rounded"), random_rows(3000, 8, "answers"))
+  for (x in c(tied, list(random_rows(4e4, 1)))) {
     for (linkage in all_linkages) expect_same_bits_everywhere(function() quiet_tree(x, linkage))
   }
 })
@@ -114,7 +119,10 @@ test_that("very large and very small values scale the heights and keep the merge
     }
   }
   expect_same_tree(hc_tree(x * 1e200, scale = "sd"), hc_tree(x, scale = "sd"))
-  expect_equal(quiet_tree(x * 1e200, "single", "mink", p = 4)$height / 1e200, quiet_tree(x, "single", "mink", p = 4)$height)
+  expect_equal(
+    quiet_tree(x * 1e200, "single", "mink", p = 4)$height / 1e200,
+    quiet_tree(x, "single", "mink", p = 4)$height
+  )
   expect_identical(quiet_tree(cbind(c(0, 1, 3, 1e200), 0), "single")$height, c(1, 2, 1e200))
   expect_refusal(quiet_tree(cbind(c(0, 1e-100, 1e300), 0), "single"), "range", "differ in size")
 })
@@ -188,7 +196,10 @@ test_that("likely mistakes are refused", {
   expect_refusal(quiet_tree(rbind(a = 1:3, b = 2), "average", "pearson"), "constant_row", "\"b\"")
   zeros <- rbind(a = c(0, 0), b = 1:2, c = c(0, 0))
   for (engine in engines) {
-    expect_refusal(with_engine(engine, quiet_tree(zeros, "single", "canberra")), "missing_distance", "\"a\" and \"c\"")
+    expect_refusal(
+      with_engine(engine, quiet_tree(zeros, "single", "canberra")), "missing_distance",
+      "\"a\" and \"c\""
+    )
   }
 })
 

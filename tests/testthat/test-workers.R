@@ -5,14 +5,19 @@ skip_if_not_installed("mirai")
 local_daemons <- function(n, frame = parent.frame()) {
   mirai::daemons(n, .compute = "test")
   withr::defer(mirai::daemons(0, .compute = "test"), frame)
-  unlist(on_daemons({
-    options(hclustkit.threads = 1)
-    Sys.getpid()
-  }, n))
+  unlist(on_daemons(
+    {
+      options(hclustkit.threads = 1)
+      Sys.getpid()
+    },
+    n
+  ))
 }
 
 on_daemons <- function(code, n = 1) {
-  mirai::collect_mirai(do.call(mirai::everywhere, list(substitute(code), .min = n, .compute = "test")))
+  mirai::collect_mirai(
+    do.call(mirai::everywhere, list(substitute(code), .min = n, .compute = "test"))
+  )
 }
 
 signal_soon <- function(pids, signal, frame = parent.frame()) {
@@ -25,7 +30,9 @@ signal_soon <- function(pids, signal, frame = parent.frame()) {
 
 returns <- withr::with_seed(1, planted_returns(200, 10, 30, strength = 0.3))
 groups <- hc_cut(hc_series(returns), 10)
-resample <- function(replicates, workers) withr::with_seed(2, hc_stability(groups, replicates, workers = workers))
+resample <- function(replicates, workers) {
+  withr::with_seed(2, hc_stability(groups, replicates, workers = workers))
+}
 
 test_that("any number of daemons gives the bits of a local run, and keeps no data", {
   withr::local_seed(3)
@@ -83,7 +90,9 @@ test_that("an interrupt cancels what is outstanding", {
   local_daemons(2)
   signal_soon(Sys.getpid(), tools::SIGINT)
   x <- withr::with_seed(4, random_rows(60000, 100))
-  expect_identical(tryCatch(hc_tree(x, workers = "test"), interrupt = function(e) "stopped"), "stopped")
+  expect_identical(
+    tryCatch(hc_tree(x, workers = "test"), interrupt = function(e) "stopped"), "stopped"
+  )
   # Each share would take half a minute or more.
   expect_lt(system.time(held <- on_daemons(length(hclustkit:::held_jobs), 2))[["elapsed"]], 10)
   expect_identical(unlist(held), c(0L, 0L))
@@ -92,7 +101,9 @@ test_that("an interrupt cancels what is outstanding", {
 test_that("a daemon without the package, or with another version, is a clear error", {
   expect_refusal(resample(5, "test"), "workers", "mirai::daemons()")
   local_daemons(1)
-  on_daemons(setNamespaceInfo(loadNamespace("hclustkit"), "spec", c(name = "hclustkit", version = "0.0.1")))
+  on_daemons(
+    setNamespaceInfo(loadNamespace("hclustkit"), "spec", c(name = "hclustkit", version = "0.0.1"))
+  )
   expect_refusal(resample(5, "test"), "workers", "has hclustkit 0.0.1")
   skip_if(dirname(find.package("hclustkit")) == .Library)
   on_daemons({
