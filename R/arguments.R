@@ -28,6 +28,7 @@ describe <- function(x) {
 
 # Any letter case, and any abbreviation that fits one choice.
 match_choice <- function(x, choices, arg) {
+  if (is.factor(x)) x <- as.character(x)
   found <- if (is_string(x)) match(x, choices) else NA
   if (is.na(found) && is_string(x)) found <- pmatch(tolower(x), tolower(choices))
   if (is.na(found)) {
@@ -41,6 +42,7 @@ match_choice <- function(x, choices, arg) {
 
 # The six of stats come first, so that "man" and "c" mean what they mean there.
 match_metric <- function(x, arg) {
+  if (is.factor(x)) x <- as.character(x)
   found <- if (is_string(x)) pmatch(x, c(metric_names[1:6], "euclidian")) else NA
   if (!is.na(found)) {
     return(metric_names[if (found == 7L) 1L else found])
@@ -81,7 +83,7 @@ check_flag <- function(x, arg) {
 }
 
 check_weights <- function(weights, n, labels, arg) {
-  if (!is.numeric(weights) || length(weights) != n) {
+  if (!holds_numbers(weights) || length(weights) != n) {
     abort(
       "weights", "`", arg, "` must hold one number for each of the ", count_text(n),
       " objects, not ", describe(weights), "."

@@ -6,7 +6,7 @@ check_tree <- function(tree, arg = "tree") {
     remedy <- if (inherits(tree, "hc_groups")) {
       "Pass its `$tree`."
     } else {
-      "Convert it with `as.hclust()`."
+      "Fit data with `hc_tree()`, or convert another kind of tree with `as.hclust()`."
     }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }

@@ -176,7 +176,7 @@ join_labels <- function(a, b, a_text, b_text) {
   if (is.null(names(a)) != is.null(names(b)) || (is.null(names(a)) && length(a) != length(b))) {
     abort(
       "labels", "Objects of ", a_text, " and ", b_text, " cannot be matched: both need labels, or ",
-      "else neither, and the same number of objects."
+      "else neither, and the same number of objects. Name a vector with `setNames()`."
     )
   }
   if (identical(names(a), names(b))) {

@@ -33,7 +33,9 @@ summary.hc_groups <- function(object, data = NULL, ...) {
     group = numbers, size = groups$size[numbers], medoid = as.character(blank), spread = blank,
     silhouette = blank
   )
-  note <- "The tree carries no data, so only sizes are known. Pass `data` for the rest."
+  note <- if (length(numbers)) {
+    "The tree carries no data, so only sizes are known. Pass `data` for the rest."
+  }
   if (length(numbers) && (has_data(groups$tree) || !is.null(data))) {
     fit <- measure_groups(leaf_groups(groups), space_of(groups$tree, data))
     result$medoid <- leaf_names(groups$tree, fit$medoid)
@@ -177,6 +179,7 @@ augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) { # nolint: o
   if (!is.null(newdata)) {
     cluster <- stats::predict(groups, newdata, ...)
     data <- if (is_series(groups$tree)) data.frame(id = names(cluster)) else newdata
+    if (length(cluster) == 1L && is.null(dim(data))) data <- t(data)
   } else if (is.null(data)) {
     cluster <- groups$cluster
     data <- if (rows) groups$tree[["data"]] else as.data.frame(groups)["id"]
@@ -190,22 +193,16 @@ augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) { # nolint: o
 
 # The group of each row of a table: by label where it has the labels, and otherwise by position.
 groups_of_rows <- function(groups, data) {
-  own <- names(groups$cluster)
-  named <- !is.data.frame(data) || .row_names_info(data) > 0L
-  candidates <- c(if (named) list(rownames(data)), if (is.data.frame(data)) as.list(data))
-  label_column <- groups$tree[["recipe"]]$label_column
-  usable <- vapply(candidates, function(x) is.character(x) || is.factor(x), NA)
-  usable[names(candidates) %in% label_column] <- TRUE
-  for (labels in if (!is.null(own) && !anyDuplicated(own)) candidates[usable]) {
-    places <- match(as.character(labels), own)
-    if (mean(!is.na(places)) > 0.5 || sum(!is.na(places)) >= length(own)) {
-      return(groups$cluster[places])
-    }
+  recipe <- groups$tree[["recipe"]]
+  count <- length(groups$cluster)
+  # Without labels, the row names of a data frame still tell where sorted rows came from.
+  own <- if (is.null(names(groups$cluster))) as.character(seq_len(count)) else names(groups$cluster)
+  labels <- if (!anyDuplicated(own)) labels_in(data, own, recipe$label_column)
+  if (!is.null(labels) && (!is.null(names(groups$cluster)) || setequal(labels, own))) {
+    return(groups$cluster[match(labels, own)])
   }
-  rows <- setdiff(
-    seq_len(NROW(data)), if (NROW(data) > length(groups$cluster)) groups$tree[["recipe"]]$empty
-  )
-  if (length(rows) != length(groups$cluster)) {
+  rows <- rows_kept(recipe, count, NROW(data))
+  if (is.null(rows)) {
     abort("labels", "`data` must have the tree's labels, or one row for each of its objects.")
   }
   groups$cluster[match(seq_len(NROW(data)), rows)]
@@ -214,7 +211,7 @@ groups_of_rows <- function(groups, data) {
 #' The nearest members of an object's group
 #'
 #' @param groups An `hc_groups` object.
-#' @param id The label of an object, or its position.
+#' @param id The label of an object, or its position. Where labels are numbers, a number is a label.
 #' @param n The most peers to return.
 #' @param data The rows or the `dist` behind a tree that does not carry them.
 #' @return A data frame with the columns `id`, `group` and `distance`, nearest first. Distances are
@@ -245,12 +242,13 @@ hc_peers <- function(groups, id, n = 10, data = NULL) {
 }
 
 find_object <- function(id, labels, count) {
-  if (is.factor(id)) id <- as.character(id)
+  numbered <- is_number(id) && length(labels) && all(looks_numeric(utils::head(labels, 100L)))
+  if (is.factor(id) || is_time(id) || numbered) id <- as_labels(id)
   if (!is_string(id)) {
     return(check_count(id, "id", most = count))
   }
   found <- which(labels == id)
-  if (!length(found)) found <- which(tolower(labels) == tolower(id))
+  if (!length(found)) found <- which(tolower(encodeString(as.character(labels))) == tolower(id))
   if (length(found) != 1L) {
     abort(
       "labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found),

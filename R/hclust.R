@@ -31,7 +31,7 @@
 hclust <- function(d, method = "complete", members = NULL) {
   linkage <- if (is.character(method) && length(method) == 1L) match(method, linkage_names) else NA
   if (is.na(linkage)) {
-    if (identical(method, "ward")) {
+    if (identical(as.vector(method), "ward")) {
       inform("ward", "The \"ward\" method is read as \"ward.D\"; see also \"ward.D2\".")
       method <- "ward.D"
     }

@@ -27,6 +27,17 @@ as_numeric_matrix <- function(x, arg) {
 }
 
 frame_to_matrix <- function(x, arg) {
+  # as.matrix() takes longer than clustering a small table.
+  plain <- function(column) is.numeric(column) && is.null(attributes(column))
+  if (length(x) && all(vapply(unclass(x), plain, NA))) {
+    labels <- if (.row_names_info(x) > 0L) as.character(attr(x, "row.names"))
+    return(
+      matrix(
+        as.double(unlist(x, use.names = FALSE)),
+        ncol = length(x), dimnames = list(labels, names(x))
+      )
+    )
+  }
   x <- as.data.frame(x)
   for (j in which(!vapply(x, holds_numbers, NA))) {
     column <- x[[j]]
@@ -34,7 +45,7 @@ frame_to_matrix <- function(x, arg) {
       x[[j]] <- as.double(column)
     } else {
       check_text_numbers(column, paste0(name_items(j, names(x), "Column"), " of `", arg, "`"))
-      x[[j]] <- as.double(as.character(column))
+      x[[j]] <- suppressWarnings(as.double(as.character(column)))
     }
   }
   for (j in which(vapply(x, is.object, NA))) x[[j]] <- plain_numbers(x[[j]])
@@ -44,7 +55,10 @@ frame_to_matrix <- function(x, arg) {
 # Text is accepted only if all of it reads as numbers.
 check_text_numbers <- function(column, subject) {
   text <- as.character(column)
-  bad <- which(is.na(suppressWarnings(as.double(text))) & !is_blank(text) & text != "NaN")
+  bad <- which(
+    is.na(suppressWarnings(as.double(text))) & !is_blank(text) &
+      !grepl("^\\s*(NA|NaN)\\s*$", text, useBytes = TRUE)
+  )
   if (!length(bad)) {
     return(invisible())
   }

@@ -101,6 +101,8 @@ annotation_by_leaf <- function(annotate, groups) {
     if (all(is.na(places))) abort("labels", "No name of `annotate` is a label of the tree.")
   } else if (length(annotate) == length(groups$cluster)) {
     places <- if (is_series(tree)) which(tree$recipe$status == "fitted") else seq_along(annotate)
+  } else if (length(annotate) == leaf_count(tree) + length(tree[["recipe"]]$empty)) {
+    places <- rows_kept(tree[["recipe"]], leaf_count(tree), length(annotate))
   } else {
     abort(
       "labels", "`annotate` must be named by label, or have one value for each of the ",

@@ -25,6 +25,12 @@
 plot.hc_groups <- function(x, annotate = NULL, collapse = NULL, group = NULL, stability = NULL,
                            main = NULL, ylab = "Height", ...) {
   groups <- check_groups(x, "x")
+  unknown <- setdiff(...names(), names(graphics::par()))
+  if (length(unknown)) {
+    abort(
+      "argument", "`...` takes only arguments of `par()`, not ", enumerate(quoted(unknown)), "."
+    )
+  }
   if (!is.null(collapse)) check_flag(collapse, "collapse")
   if (!is.null(group) && !(is_number(group) && group %in% group_numbers(groups))) {
     abort(
@@ -95,7 +101,7 @@ tip_labels <- function(shown, groups, annotation) {
     medoid <- paste0(if (is.null(tree$labels)) "row ", shorten(leaf_names(tree, fit$medoid), 16L))
     text <- paste0(medoid, ", ", text)
   }
-  if (!is.null(annotation)) {
+  if (nlevels(annotation) > 0L) {
     counts <- annotation_counts(shown, annotation)
     main <- paste0(
       round(100 * apply(counts, 2L, max) / sizes), "% ",
@@ -211,6 +217,9 @@ draw_annotation <- function(shown, annotation, depth, page) {
   colours <- distinct_colours(12L)[c(12, 11, 10, 7, 6, 5, 4, 8, 2, 1, 9, 3)]
   if (is.ordered(annotation)) colours <- grDevices::hcl.colors(nrow(counts))
   filled <- which(counts > 0L)
+  if (!length(filled)) {
+    return(depth)
+  }
   tip <- col(counts)[filled]
   width <- shown$width[tip] * if (shown$collapsed) 0.88 else 1
   each <- width / lengths(shown$leaves)[tip]
@@ -221,13 +230,11 @@ draw_annotation <- function(shown, annotation, depth, page) {
     col = colours[row(counts)[filled]], border = NA
   )
   present <- which(rowSums(counts) > 0L)
-  if (length(present)) {
-    corner <- graphics::par("usr")[c(2L, 4L)]
-    graphics::legend(
-      corner[1L], corner[2L], shorten(levels(annotation)[present], 24L),
-      fill = colours[present],
-      border = NA, bty = "n", cex = 0.7
-    )
-  }
+  corner <- graphics::par("usr")[c(2L, 4L)]
+  graphics::legend(
+    corner[1L], corner[2L], shorten(levels(annotation)[present], 24L),
+    fill = colours[present],
+    border = NA, bty = "n", cex = 0.7
+  )
   depth + 1.1
 }

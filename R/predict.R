@@ -58,6 +58,7 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
       recipe[c("columns", "width")] <- list(colnames(space$x), ncol(space$x))
     }
     x <- read_features(newdata, recipe, "newdata")
+    warn_if_unscaled(x, if (is.null(data)) groups$tree[["data"]] else data)
     new <- list(x = x, labels = rownames(x), count = nrow(x), usable = seq_len(nrow(x)))
   }
   best <- price_groups(groups, space, new$x, rule, detail)
@@ -104,10 +105,16 @@ price_groups <- function(groups, space, x, rule, detail) {
   if (all(is.na(group))) abort("groups", "There is no group to join: all are below `min_size`.")
   own_linkage <- recipe_of(groups$tree)$linkage
   linkage <- switch(rule,
-    linkage = match_choice(own_linkage, linkage_names, "tree$method"),
+    linkage = own_linkage,
     nearest = "single",
     rule
   )
+  if (!linkage %in% linkage_names) {
+    abort(
+      "argument", "There is no rule for the linkage ", quoted(linkage),
+      ". Use `rule = \"average\"`."
+    )
+  }
   geometric <- linkage %in% geometric_linkages
   if (geometric && !is_straight(space$distance)) {
     abort_geometry(linkage, "the tree uses ", quoted(space$distance))

@@ -18,14 +18,19 @@ check_version <- function(version, arg) {
   }
 }
 
-# A tree from elsewhere gets the recipe that its own fields imply.
+# A tree from elsewhere gets the recipe that its own fields imply. The names "ward" and
+# "weighted" are those of cluster::agnes() and fastcluster::hclust.vector().
 recipe_of <- function(tree) {
   if (!is.null(tree[["recipe"]])) {
     return(tree[["recipe"]])
   }
   linkage <- if (is_string(tree$method)) tree$method else "unknown"
   list(
-    kind = "foreign", linkage = if (linkage == "ward") "ward.D" else linkage,
+    kind = "foreign", linkage = switch(linkage,
+      ward = "ward.D2",
+      weighted = "mcquitty",
+      linkage
+    ),
     distance = if (is_string(tree$dist.method)) tree$dist.method, p = 2
   )
 }
@@ -53,8 +58,8 @@ space_of <- function(tree, data = NULL) {
   if (is.null(data)) {
     if (!has_data(tree)) {
       abort(
-        "no_data", "This needs the data behind the tree, which does not carry it. Pass the rows ",
-        "or the `dist` as `data`, or fit with `hc_tree(keep_data = TRUE)`."
+        "no_data", "This needs the data behind the tree, which does not carry it. Pass the table ",
+        "or the `dist` as `data`, or fit with `keep_data = TRUE`."
       )
     }
     if (recipe$kind == "series") {
@@ -80,20 +85,23 @@ space_of <- function(tree, data = NULL) {
     abort("no_data", "The tree does not say how to measure rows, so `data` must be a `dist`.")
   }
   x <- read_features(data, recipe, "data")
-  new_space(x, recipe, find_leaves(tree, rownames(x), nrow(x)))
+  labels <- labels_in(data, tree$labels, recipe$label_column)
+  leaves <- find_leaves(tree, if (is.null(labels)) rownames(x) else labels, nrow(x))
+  new_space(x[leaves, , drop = FALSE], recipe, seq_along(leaves))
 }
 
 # The position of each leaf among `count` objects: by label if both sides have them.
 find_leaves <- function(tree, labels, count) {
   own <- tree$labels
   if (is.null(own) || is.null(labels) || identical(as.character(own), as.character(labels))) {
-    if (count != leaf_count(tree)) {
+    places <- rows_kept(tree[["recipe"]], leaf_count(tree), count)
+    if (is.null(places)) {
       abort(
         "labels", "`data` has ", count_text(count), " objects, but the tree has ",
         count_text(leaf_count(tree)), ". Pass the data that it was made from."
       )
     }
-    return(seq_len(count))
+    return(places)
   }
   check_unique(own, "the tree")
   check_unique(labels, "`data`")
@@ -121,8 +129,10 @@ read_features <- function(x, recipe, arg) {
   if (!is.null(columns) && !is.null(colnames(x)) && !identical(colnames(x), columns)) {
     x <- select_columns(x, columns, recipe$label_column, arg)
   }
-  # Empty rows stay, so that the result lines up with the input.
-  x <- if (is.null(columns) && is.data.frame(x)) read_rows(x, arg)$x else as_numeric_matrix(x, arg)
+  # A table with columns to spare has labels among them. Otherwise every row stays, even an empty
+  # one.
+  spare <- is.data.frame(x) && is.null(columns) && !identical(ncol(x), recipe$width)
+  x <- if (spare) read_rows(x, arg, drop_empty = FALSE)$x else as_numeric_matrix(x, arg)
   if (!is.null(recipe$width) && ncol(x) != recipe$width) {
     abort(
       "columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", recipe$width,
@@ -150,6 +160,6 @@ select_columns <- function(x, columns, label_column, arg) {
   }
   x <- as.data.frame(x)
   features <- as_numeric_matrix(x[places], arg)
-  if (isTRUE(label_column %in% present)) rownames(features) <- as.character(x[[label_column]])
+  if (isTRUE(label_column %in% present)) rownames(features) <- as_labels(x[[label_column]])
   features
 }

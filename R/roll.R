@@ -76,16 +76,19 @@ roll_job <- function(x, settings, universe, ..., linkage = "ward.D2", distance =
   settings$min_size <- check_count(min_size, "min_size")
   settings$has_universe <- !is.null(universe)
   recipe <- series_recipe(series, linkage, distance, transform, remove, min_obs)
-  place_window(recipe, series, settings$window)
-  recipe <- place_window(recipe, series, NULL)
+  # Only the universe sets the calendar, on the days when it has members.
+  traded <- series
+  if (!is.null(universe)) {
+    universe <- read_universe(universe, series)
+    series$values[, attr(universe, "unlisted")] <- NA
+    traded$values <- replace(series$values, !universe & rowSums(universe) > 0, NA)
+  }
+  place_window(recipe, traded, settings$window)
+  recipe <- place_window(recipe, traded, NULL)
   sorted <- in_name_order(seq_along(names), names)
   values <- columns_of(window_values(series, recipe), sorted)
   if (missing(transform)) check_not_prices(values[seq_len(settings$window), , drop = FALSE])
-  if (!is.null(universe)) {
-    universe <- read_universe(
-      universe, series
-    )[match(recipe$days, series$times), sorted, drop = FALSE]
-  }
+  universe <- universe[match(recipe$days, series$times), sorted, drop = FALSE]
   list(
     values = values, recipe = recipe, settings = settings, universe = universe,
     given = order(sorted)
@@ -105,7 +108,14 @@ read_universe <- function(universe, series) {
     abort("argument", "`universe` must be a logical table whose columns are named as those of `x`.")
   }
   inside <- align_rows(table, series, "universe", as_of = TRUE)[, columns, drop = FALSE]
-  !is.na(inside) & inside == 1
+  unknown <- if (named) which(!colnames(table$values) %in% names)
+  if (length(unknown)) {
+    inform(
+      "universe", "`x` has no series for ", name_items(unknown, colnames(table$values), "column"),
+      " of `universe`."
+    )
+  }
+  structure(!is.na(inside) & inside == 1, unlisted = which(is.na(columns)))
 }
 
 # The groups of one window, numbered afresh, and with a margin each series' mean correlation with
@@ -178,37 +188,4 @@ check_roll <- function(roll, arg = "roll") {
   }
   check_version(roll$version, arg)
   roll
-}
-
-#' @rdname hc_roll
-#' @param roll The result of `hc_roll()`.
-#' @param dates The dates to look up; row numbers if the data had no dates. Beyond the end of the
-#'   data, observations are taken to go on at the same pace. If `dates` includes the last day of the
-#'   data, its later elements are taken to be the next observations.
-#' @export
-hc_asof <- function(roll, dates) {
-  roll <- check_roll(roll)
-  clock <- roll$recipe$clock
-  keys <- keys_on(dates, clock, "dates")
-  observation <- findInterval(keys + 1e-8 * (clock[1L] == "number"), roll$times)
-  later <- keys > max(roll$times)
-  observation[later] <- length(roll$times) + observations_after(keys, roll$times, clock)[later]
-  fit <- findInterval(observation, roll$ends + roll$settings$lag)
-  result <- roll$group[replace(fit, fit == 0L, NA), , drop = FALSE]
-  rownames(result) <- format(as_times(keys, clock), trim = TRUE)
-  result
-}
-
-# How many observations there will have been after the last of `times`, by each of `keys`.
-observations_after <- function(keys, times, clock) {
-  last <- max(times)
-  pace <- min(diff(times))
-  # Day 4 of R's calendar is a Monday.
-  weekdays_to <- function(day) (day - 4) %/% 7 * 5 + pmin((day - 4) %% 7, 4)
-  count <- if (clock[1L] == "date" && pace == 1 && all((times - 4) %% 7 < 5)) {
-    weekdays_to(keys) - weekdays_to(last)
-  } else {
-    floor((keys - last) / pace + 1e-6)
-  }
-  if (last %in% keys) pmin(count, findInterval(keys, sort(unique(keys[keys > last])))) else count
 }

@@ -75,3 +75,18 @@ warn_if_dominated <- function(sd, names) {
     )
   }
 }
+
+# A tree of scale(x) knows nothing of that scaling, so new rows must be given it by the user.
+warn_if_unscaled <- function(new, training) {
+  center <- attr(training, "scaled:center")
+  if (length(center) != ncol(new) || !nrow(new)) {
+    return(invisible())
+  }
+  means <- colMeans(new, na.rm = TRUE)
+  if (isTRUE(sum((means - center)^2) < sum(means^2) / 4 && sum(center^2) > 4 * length(center))) {
+    warn(
+      "scale", "The tree was fitted on the result of `scale()`, but `newdata` looks unscaled. Fit ",
+      "with `hc_tree(x, scale = \"sd\")`, which scales new rows for you."
+    )
+  }
+}

@@ -33,18 +33,16 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL) 
     )
   }
   if (kind == "series") {
-    if (length(shift) && (!is_whole(shift) || any(shift >= 0))) {
-      abort("argument", "`shift` must be negative whole numbers: a later window would look ahead.")
-    }
+    shift <- check_shift(shift, groups$tree, given = !missing(shift))
     changes <- c(changes, if (length(shift)) list(shift = shift))
   } else if (!missing(shift) && length(shift)) {
     abort("argument", "`shift` applies only to groups of series.")
   }
-  if (!length(changes)) abort("argument", "Name a choice to vary, as in `linkage = \"average\"`.")
   tasks <- unlist(Map(function(choice, values) {
     if (is.null(values) || length(dim(values))) values <- list(values)
     lapply(values, function(value) list(choice = choice, value = value))
   }, names(changes), changes, USE.NAMES = FALSE), recursive = FALSE)
+  if (!length(tasks)) abort("argument", "Name a choice to vary, as in `linkage = \"average\"`.")
   results <- map_tasks(tasks, "compare_variant", groups, workers, "Refitting")
   value_text <- function(value) {
     if (is.null(value)) "none" else if (length(value) == 1L) format(value) else "factors"
@@ -60,6 +58,16 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL) 
     list(variants = variants, overlap = overlap, version = format_version),
     class = "hc_sensitivity"
   )
+}
+
+# Of the default shifts, those that the data is too short for are dropped.
+check_shift <- function(shift, tree, given) {
+  if (length(shift) && (!is_whole(shift) || any(shift >= 0))) {
+    abort("argument", "`shift` must be negative whole numbers: a later window would look ahead.")
+  }
+  possible <- length(observations(tree[["data"]], tree$recipe$transform)$days) + shift >= 3L
+  if (given && !all(possible)) abort("window", "`shift` ", min(shift), " reaches before the data.")
+  shift[possible]
 }
 
 compare_variant <- function(groups, task) {
@@ -104,7 +112,7 @@ refit <- function(tree, choice, value) {
     fields <- fit_objects(tree[["data"]], recipe, tree$labels)$fields
     return(new_hclust(fields, tree$labels, recipe$linkage, NULL, recipe$distance))
   }
-  series <- c(stored_series(tree), list(order = seq_along(recipe$times)))
+  series <- stored_series(tree)
   if (choice == "transform") recipe$transform <- match_choice(value, transform_names, "transform")
   if (choice == "min_obs") recipe$min_obs <- check_count(value, "min_obs", 3)
   if (choice == "remove") recipe["remove"] <- list(read_removal(value, series))

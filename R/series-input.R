@@ -65,11 +65,12 @@ series_names <- function(values, subject) {
 }
 
 read_series_frame <- function(x, arg) {
+  check_separated(x, arg)
   empty <- empty_rows(x)
   if (length(empty)) x <- drop_rows(x, empty)
   unnamed <- which(grepl("^(X([.][0-9]+)?|V[0-9]+|[.]{3}[0-9]+|)$", names(x)))
   x[Filter(function(j) !is.double(x[[j]]) && is_empty_column(x[[j]]), unnamed)] <- NULL
-  named_as_time <- grepl("^(date|datetime|time|timestamp|day|month|year|period)$", names(x), TRUE)
+  named_as_time <- grepl("^(.*date|datetime|time|timestamp|day|month|year|period)$", names(x), TRUE)
   dated <- which(vapply(x, looks_like_dates, NA))
   if (!length(dated) && !looks_like_dates(rownames(x))) {
     # DAY and TIME are tickers too, but prices are not whole.
@@ -81,10 +82,11 @@ read_series_frame <- function(x, arg) {
   x[dated] <- NULL
   x[id_columns(x, arg)] <- NULL
   id <- which(vapply(x, function(column) is.character(column) || is.factor(column), NA))
-  named_as_id <- grep("^(id|.*_id|symbol|ticker|permno|gvkey|series|name|code)$", names(x), TRUE)
-  if (length(named_as_id)) id <- named_as_id
-  if (anyDuplicated(times$keys) && length(id) &&
-    (length(named_as_id) || !looks_numeric(as.character(x[[id[1L]]][1L])))) {
+  named_as_id <- grep("^(.*id|symbol|ticker|permno|gvkey|series|name|code)$", names(x), TRUE)
+  named_as_id <- Filter(function(j) j %in% id || is_whole(x[[j]]), named_as_id)
+  id <- c(named_as_id, Filter(function(j) !looks_numeric(as.character(x[[j]][1L])), id))
+  alone <- length(id) && length(x) == 2L && length(dated) && length(unique(x[[id[1L]]])) == 1L
+  if (length(id) && (anyDuplicated(times$keys) || alone)) {
     return(widen(x, id[1L], times, arg))
   }
   list(values = x, times = times, subject = if (length(dated)) subject)
@@ -119,7 +121,7 @@ widen <- function(x, id, times, arg) {
   }
   values <- matrix(
     NA_real_, length(keys), length(series),
-    dimnames = list(NULL, as.character(series))
+    dimnames = list(NULL, as_labels(series))
   )
   values[cells] <- as_numeric_matrix(x[-id], arg)
   list(values = values, times = list(keys = keys, clock = times$clock))
@@ -138,11 +140,11 @@ align_rows <- function(other, series, arg, as_of = FALSE) {
         " rows of `x`."
       )
     }
-    rows <- if (lacking) c(NA, seq_len(n - 1L)) else series$order
-  } else if (other$clock[1L] != series$clock[1L]) {
-    abort("dates", "`", arg, "` and `x` must have the same kind of dates.")
+    rows <- series$order
+    if (lacking) rows <- c(NA, rows[-1L] - (rows[-1L] > rows[1L]))
   } else {
-    rows <- if (as_of) findInterval(series$times, other$times) else match(series$times, other$times)
+    times <- times_on(other, series, arg)
+    rows <- if (as_of) findInterval(series$times, times) else match(series$times, times)
   }
   rows <- rows[seq_along(series$times)]
   other$values[replace(rows, which(rows == 0L), NA), , drop = FALSE]

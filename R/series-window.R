@@ -7,7 +7,8 @@ through <- function(series, end) {
     return(series)
   }
   if (length(end) != 1L) abort("argument", "`end` must be one date, not ", describe(end), ".")
-  kept <- series$times <= keys_on(end, series$clock, "end", whole_day = TRUE)
+  end <- keys_on(end, series$clock, "end")
+  kept <- series$times <= end$keys + end$span
   if (!any(kept)) {
     abort(
       "window", "`end` is before the data, which starts at ",
@@ -79,19 +80,31 @@ window_values <- function(series, recipe, arg = "x") {
 }
 
 # Prices stay positive and move little from one day to the next, against their whole range.
-check_not_prices <- function(values) {
+price_columns <- function(values) {
   columns <- core_column_summary(values)
   candidates <- which(columns$low > 0 & columns$sd > 0 & columns$count >= 5L)
   steps <- core_column_summary(diff(values[, candidates, drop = FALSE]))$sd
   roughness <- (steps / columns$sd[candidates])^2
   levels <- candidates[roughness < 0.8]
-  if (length(levels) > ncol(values) / 2 ||
-    any(roughness < 0.2 & columns$count[candidates] >= 30L)) {
+  clear <- any(roughness < 0.2 & columns$count[candidates] >= 30L)
+  if (length(levels) > ncol(values) / 2 || clear) levels
+}
+
+# Levels are accepted alongside series that are `known` to be levels themselves.
+check_not_prices <- function(values, arg = "x", known = NULL) {
+  levels <- price_columns(values)
+  if (length(levels) && (is.null(known) || !length(price_columns(known)))) {
+    remedy <- if (arg == "x") {
+      paste(
+        "Set `transform` to \"log_return\", \"return\" or \"change\", or to \"none\" to use them",
+        "as they are."
+      )
+    } else {
+      "Give returns, since no `transform` is applied to them."
+    }
     abort(
-      "prices", "The values in ", name_items(levels, colnames(values), "column"),
-      " of `x` look like ",
-      "prices, whose correlations are spurious. Set `transform` to \"log_return\", \"return\" or ",
-      "\"change\", or to \"none\" to use them as they are."
+      "prices", "The values in ", name_items(levels, colnames(values), "column"), " of `", arg,
+      "` look like prices, whose correlations are spurious. ", remedy
     )
   }
 }
@@ -138,6 +151,7 @@ window_factors <- function(window, fitted, recipe) {
       enumerate(time_text(recipe$days[lacking], recipe$clock)), ", inside the window."
     )
   }
+  check_not_prices(factors, "remove", window)
   factors
 }
 
@@ -147,7 +161,9 @@ residuals_of <- function(window, factors) {
 
 # Series are handled in the order of their names, so that the order of the columns decides no tie
 # and no rounding.
-in_name_order <- function(columns, names) columns[order(enc2utf8(names[columns]), method = "radix")]
+in_name_order <- function(columns, names) {
+  columns[order(enc2utf8(as.character(names[columns])), method = "radix")]
+}
 
 columns_of <- function(x, columns) {
   if (length(columns) == ncol(x) && !is.unsorted(columns)) x else x[, columns, drop = FALSE]
@@ -192,7 +208,10 @@ series_space <- function(series, recipe) {
 
 # The data of a tree, as read_series() gives it.
 stored_series <- function(tree) {
-  list(values = tree[["data"]], times = tree$recipe$times, clock = tree$recipe$clock)
+  list(
+    values = tree[["data"]], times = tree$recipe$times, clock = tree$recipe$clock,
+    order = if (is.null(tree$recipe$order)) seq_along(tree$recipe$times) else tree$recipe$order
+  )
 }
 
 # Other series on the clock of a recipe. Without dates they must line up with its data or window.
@@ -210,8 +229,8 @@ on_clock_of <- function(series, recipe, arg) {
         " rows, to line up with the training data or its window."
       )
     }
-  } else if (series$clock[1L] != recipe$clock[1L]) {
-    abort("dates", "`", arg, "` must have the same kind of dates as the training data.")
+  } else {
+    series$times <- times_on(series, recipe, arg)
   }
   series
 }
@@ -219,6 +238,7 @@ on_clock_of <- function(series, recipe, arg) {
 read_new_series <- function(newdata, recipe, space) {
   series <- on_clock_of(read_series(newdata, "newdata"), recipe, "newdata")
   window <- window_values(series, recipe, "newdata")
+  if (recipe$transform == "none") check_not_prices(window, "newdata", space$window)
   x <- residuals_of(window, space$factors)
   status <- coverage_status(x, recipe$min_obs)
   report_status(replace(status, status == "assigned", "fitted"), recipe)

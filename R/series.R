@@ -67,7 +67,7 @@ series_recipe <- function(series, linkage, distance, transform, remove, min_obs)
   c(list(kind = "series"), check_method(linkage, distance, 2), list(
     transform = match_choice(transform, transform_names, "transform"),
     remove = read_removal(remove, series), min_obs = check_count(min_obs, "min_obs", 3),
-    times = series$times, clock = series$clock
+    times = series$times, clock = series$clock, order = if (is.unsorted(series$order)) series$order
   ))
 }
 

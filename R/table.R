@@ -3,7 +3,7 @@
 
 # Returns the features as a matrix with the labels as row names, the name of the label column, and
 # the positions of any empty rows that were dropped.
-read_rows <- function(x, arg) {
+read_rows <- function(x, arg, drop_empty = TRUE) {
   if (inherits(x, "zoo")) {
     abort(
       "series", "`", arg,
@@ -15,23 +15,55 @@ read_rows <- function(x, arg) {
     return(list(x = unclass(as_numeric_matrix(x, arg))))
   }
   x <- as.data.frame(x)
+  check_separated(x, arg)
   # A row that has a name is not empty: its values are missing.
-  empty <- if (!is.character(.row_names_info(x, 0L))) empty_rows(x)
+  empty <- if (drop_empty && !is.character(.row_names_info(x, 0L))) empty_rows(x)
   # Closing up the rows must not lose track of which row each leaf is.
   if (length(empty)) x <- drop_rows(x, empty, keep_numbers = min(empty) <= nrow(x) - length(empty))
   if (length(empty)) inform("empty", "Dropped empty ", name_items(empty, NULL), " of `", arg, "`.")
-  x[vapply(x, is_empty_column, NA)] <- NULL
+  blank <- which(vapply(x, is_empty_column, NA))
+  if (length(blank)) {
+    inform("empty", "Dropped empty ", name_items(blank, names(x), "column"), " of `", arg, "`.")
+  }
+  x[blank] <- NULL
   ids <- id_columns(x, arg)
   label <- label_column(x, ids, arg)
-  labels <- if (length(label)) as.character(x[[label]])
+  labels <- if (length(label)) as_labels(x[[label]])
   label_name <- if (length(label)) names(x)[label]
   x[union(label, ids)] <- NULL
   x <- as_numeric_matrix(x, arg)
   if (length(label)) rownames(x) <- labels
+  check_no_total(x, arg)
   list(x = x, label_column = label_name, empty = empty)
 }
 
+check_no_total <- function(x, arg) {
+  last <- utils::tail(rownames(x), 1L)
+  if (nrow(x) > 2L && any(grepl("^\\s*((grand )?totals?|sum)\\W*$", last, TRUE, useBytes = TRUE))) {
+    abort(
+      "total", "The last row of `", arg, "` is ", quoted(last),
+      ", which is no object to cluster. Drop it."
+    )
+  }
+}
+
+# A file that was read with the wrong separator is one column of text.
+check_separated <- function(x, arg) {
+  if (length(x) == 1L && is.character(x[[1L]]) && grepl("[;\t]", x[[1L]][1L], useBytes = TRUE)) {
+    abort(
+      "text", "`", arg, "` is one column of text, such as ", quoted(x[[1L]][1L]),
+      ". Read the file with the right `sep`."
+    )
+  }
+}
+
+# as.character() would write the id 100000 as 1e+05.
+as_labels <- function(x) if (is.double(x) && !is.object(x)) sprintf("%.15g", x) else as.character(x)
+
 is_missing_cell <- function(column) {
+  if (is.matrix(column)) {
+    return(rowSums(!is.na(column)) == 0)
+  }
   if (is.character(column) || is.factor(column)) is_blank(column) else is.na(column)
 }
 
@@ -43,8 +75,8 @@ empty_rows <- function(x) {
   if (!length(x)) {
     return(integer())
   }
-  rows <- which(is_missing_cell(x[[1L]])[seq_len(nrow(x))])
-  for (column in if (length(rows)) x) rows <- rows[is_missing_cell(column[rows])]
+  rows <- which(is_missing_cell(x[[1L]]))
+  for (column in if (length(rows)) x) rows <- rows[is_missing_cell(column)[rows]]
   rows
 }
 
@@ -88,6 +120,37 @@ looks_like_row_numbers <- function(column, name) {
     (diff(range(column)) == length(column) - 1L || (name == "X" && !is.unsorted(column)))
 }
 
+is_label_name <- function(name) {
+  grepl("(^|[._ ])(id|code|name|zip|zipcode|postcode)s?$", name, TRUE) ||
+    grepl("[a-z](ID|Id|Code|Name)$", name)
+}
+
+# The column of a table that holds mostly these labels, as text; or else its row names, if they do.
+labels_in <- function(x, labels, label_column = NULL) {
+  columns <- if (is.data.frame(x)) as.list(x)
+  text <- vapply(
+    columns, function(column) is.character(column) || is.factor(column) || is_time(column), NA
+  )
+  candidates <- c(columns[names(columns) %in% label_column], columns[text])
+  if (!is.data.frame(x) || .row_names_info(x) > 0L) candidates <- c(candidates, list(rownames(x)))
+  for (candidate in candidates) {
+    found <- as_labels(candidate) %in% labels
+    if (any(found) && (mean(found) > 0.5 || sum(found) >= length(labels))) {
+      return(as_labels(candidate))
+    }
+  }
+  NULL
+}
+
+# The place of each of a tree's `count` objects among the `rows` of the table it was fitted on.
+rows_kept <- function(recipe, count, rows) {
+  if (rows == count) {
+    seq_len(count)
+  } else {
+    if (rows == count + length(recipe$empty)) seq_len(rows)[-recipe$empty]
+  }
+}
+
 # The position of the one column that names the rows, if there is one.
 label_column <- function(x, ids, arg) {
   text <- which(!vapply(x, function(column) holds_numbers(column) || is_duration(column), NA))
@@ -95,7 +158,7 @@ label_column <- function(x, ids, arg) {
   for (j in text) {
     values <- as.character(utils::head(x[[j]], 1000L))
     values <- values[!is_blank(values)]
-    if (!grepl("id$|code|name|zip", names(x)[j], TRUE) && mean(looks_numeric(values)) > 0.5) {
+    if (!is_label_name(names(x)[j]) && mean(looks_numeric(values)) > 0.5) {
       check_text_numbers(x[[j]], subject(j))
       abort(
         "text", subject(j), " holds numbers as text. Convert it with `as.numeric()`, or make it ",

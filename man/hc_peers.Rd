@@ -9,7 +9,7 @@ hc_peers(groups, id, n = 10, data = NULL)
 \arguments{
 \item{groups}{An \code{hc_groups} object.}
 
-\item{id}{The label of an object, or its position.}
+\item{id}{The label of an object, or its position. Where labels are numbers, a number is a label.}
 
 \item{n}{The most peers to return.}
 

@@ -3,7 +3,7 @@
 #define ARMA_DONT_USE_OPENMP
 #include "r_algebra.h"
 
-#include <RcppArmadillo/Lightest>
+#include <RcppArmadillo/Lighter>
 
 namespace hk {
 namespace {

@@ -15,10 +15,6 @@
 namespace hk {
 namespace {
 
-// The first pair of the last row of 100,000, and of 2^31 - 1, objects.
-static_assert(row_origin(100000, 99998) + 99999 == 4999949999);
-static_assert(row_origin(INT32_MAX, INT32_MAX - 2) + (INT32_MAX - 1) == 2305843005992468480);
-
 struct QuietHost : Host {
   void poll(const char* /*stage*/, double /*fraction_done*/) override {}
   bool can_spare(double /*bytes*/) override { return true; }

@@ -28,7 +28,10 @@ for layer in base simd metric tree linkage engine fit analysis; do
 done
 
 echo "-- lintr"
-Rscript -e 'found <- lintr::lint_dir(".", pattern = "[.](R|Rmd)$"); print(found)' \
+# Tests and benchmarks use their helpers, which lintr must be able to see.
+Rscript -e 'library(testthat); threads <- NULL' \
+  -e 'for (file in Sys.glob(c("tests/testthat/helper-*.R", "bench/harness.R"))) source(file)' \
+  -e 'found <- lintr::lint_dir(".", pattern = "[.](R|Rmd)$"); print(found)' \
   -e 'quit(status = length(found) > 0)'
 
 echo "-- clang-format"
@@ -38,5 +41,5 @@ echo "-- clang-tidy"
 includes=$(Rscript -e 'packages <- c("Rcpp", "RcppArmadillo")' \
   -e 'cat(paste("-isystem", c(R.home("include"), file.path(find.package(packages), "include"))))')
 echo "$sources" | xargs -P "$(nproc)" -I {} clang-tidy --quiet {} -- \
-  -std=c++17 -Wall -Wextra -Wpedantic -Isrc -DARMA_64BIT_WORD $includes 2>&1 |
+  -std=c++17 -Wall -Wextra -Wpedantic -Isrc -DARMA_64BIT_WORD -DRCPP_NO_MODULES= -DRCPP_NO_RTTI= $includes 2>&1 |
   sed '/warnings\? generated/d'

@@ -45,7 +45,7 @@ void pass_over_groups(const Crossing& crossing, Span<const Index> rows, const Me
   const Index width = std::min(columns, 256);
   const auto height = static_cast<Index>(std::clamp<double>(
       std::min({20e6 / (width * crossing.pair_cost), 1e6 / groups, count_of(rows) / 8.0}), 1,
-      32768 / width));
+      32768.0 / width));
   const bool singles = groups == columns && reduction < Reduction::kSum && width == columns;
   struct Room {
     std::vector<double> distances, totals;
@@ -59,8 +59,9 @@ void pass_over_groups(const Crossing& crossing, Span<const Index> rows, const Me
         const Index count = std::min(height, count_of(rows) - first);
         Room& room = rooms[worker];
         room.distances.resize(Offset{height} * width);
-        if (!singles)
-          room.totals.assign(count * stride, reduction == Reduction::kLeast ? kInfinity : 0);
+        room.totals.assign(singles ? 0 : count * stride, 0);
+        if (reduction == Reduction::kLeast)
+          std::fill(room.totals.begin(), room.totals.end(), kInfinity);
         for (Index begin = 0, group = 0; begin < columns; begin += width) {
           const Index end = std::min(columns, begin + width);
           while (members.start[group + 1] <= begin) ++group;

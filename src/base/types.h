@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -54,7 +55,9 @@ class Span {
  public:
   Span() = default;
   Span(T* data, Offset size) : data_(data), size_(size) {}
-  template <class Container, class = decltype(std::declval<Container&>().data())>
+  template <class Container,
+            class = std::enable_if_t<!std::is_same_v<std::decay_t<Container>, Span>>,
+            class = decltype(std::declval<Container&>().data())>
   Span(Container&& items) : data_(items.data()), size_(static_cast<Offset>(items.size())) {}
 
   T* data() const { return data_; }

@@ -61,8 +61,8 @@ class Boruvka {
         pool_exits();
       }
       joined = join(count_of(exits_), [&](Index component) {
-        return Exit{exits_[component].edge,
-                    search_ == nullptr ? exits_[component].doubt : kInfinity};
+        // A search leaves no doubt.
+        return search_ == nullptr ? exits_[component] : Exit{exits_[component].edge};
       });
     }
     return std::move(edges_);

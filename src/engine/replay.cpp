@@ -155,7 +155,8 @@ class Replay {
   void take_next_alive(Index row) {
     const Index place = place_of(row + 1);
     neighbour_[row] = place < count_of(alive_) ? alive_[place] : kNone;
-    nearest_[row] = neighbour_[row] == kNone ? kNaN : kInfinity;
+    nearest_[row] = kInfinity;
+    if (neighbour_[row] == kNone) nearest_[row] = kNaN;
   }
 
   double least_of(const double* values, Index count) const {

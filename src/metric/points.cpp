@@ -108,10 +108,8 @@ void run_minkowski(const Job& job, bool gaps, bool wide) {
   }
 }
 
-// 1 - similarity, or NaN for a pair that needs Rows::shared_distance().
-void run_angles(const Job& job, Metric metric, bool gaps, bool wide) {
-  if (gaps && metric == Metric::kCosine) return run<GappyCosineTerm>(job, wide);
-  if (gaps && metric != Metric::kSpearman) return run<GappyPearsonTerm>(job, wide);
+// 1 - similarity, or NaN for a pair with a gap.
+void run_complete_angles(const Job& job, bool wide) {
   run<AngleTerm>(job, wide);
   for (Index r = 0; r < job.rows.size(); ++r) {
     double* line = job.out + r * job.stride;
@@ -129,6 +127,27 @@ void run_angles(const Job& job, Metric metric, bool gaps, bool wide) {
       for (Index k = 0; k < kPanel; ++k) {
         if (line[k] < kNearlyParallel) line[k] = chords[k] / 2;
       }
+    }
+  }
+}
+
+// 1 - similarity, or NaN for a pair that needs Rows::shared_distance().
+void run_angles(const Job& job, Metric metric, bool gaps, bool wide) {
+  if (!gaps || metric == Metric::kSpearman) return run_complete_angles(job, wide);
+  metric == Metric::kCosine ? run<GappyCosineTerm>(job, wide) : run<GappyPearsonTerm>(job, wide);
+  // A pair without gaps must have the same bits whichever rows share its tile.
+  if (std::all_of(job.rows.begin(), job.rows.end(),
+                  [&](Index row) { return job.source.has_gap(row); }))
+    return;
+  Job complete = job;
+  complete.stride = Offset{job.panel_count} * kPanel;
+  std::vector<double> values(job.rows.size() * complete.stride);
+  complete.out = values.data();
+  run_complete_angles(complete, wide);
+  for (Offset r = 0; r < job.rows.size(); ++r) {
+    for (Offset k = 0; k < complete.stride; ++k) {
+      const double value = values[r * complete.stride + k];
+      if (!std::isnan(value)) job.out[r * job.stride + k] = value;
     }
   }
 }

@@ -12,6 +12,9 @@ constexpr Offset row_origin(Offset n, Offset row) {
   return pair_count(n) - pair_count(n - row) - row - 1;
 }
 
+static_assert(row_origin(100000, 99998) + 99999 == 4999949999, "offsets pass 2^32");
+static_assert(row_origin(INT32_MAX, INT32_MAX - 2) + (INT32_MAX - 1) == 2305843005992468480);
+
 class Triangle : public PairSource {
  public:
   // A view of values that someone else owns.

@@ -136,3 +136,13 @@ test_that("bad input is refused with its cause", {
 test_that("a result that cannot fit is refused with its size", {
   expect_refusal(dist(seq_len(3e6)), "memory", "36 TB")
 })
+
+test_that("a pair without gaps has the same bits whatever other rows lack", {
+  x <- withr::with_seed(4, random_rows(20, 6, "clumps"))
+  for (metric in c("cosine", "pearson")) {
+    expect_identical(
+      c(as.dist(as.matrix(dist(replace(x, 1, NA), metric))[-1, -1])), c(dist(x[-1, ], metric))
+    )
+  }
+  expect_identical(hclust(dist(x, factor("manhattan")), factor("average"))$method, "average")
+})

@@ -120,3 +120,16 @@ test_that("extreme sizes and offsets change no prediction", {
     }
   }
 })
+
+test_that("the linkage names of other packages are understood", {
+  skip_if_not_installed("cluster")
+  x <- scale(USArrests)
+  for (names in list(c("ward", "ward.D2"), c("weighted", "mcquitty"))) {
+    theirs <- hc_cut(as.hclust(cluster::agnes(x, method = names[1])), 4)
+    expect_equal(
+      predict(theirs, x, type = "detail", data = x),
+      predict(hc_cut(hc_tree(x, names[2]), 4), x, type = "detail")
+    )
+  }
+  expect_warning(predict(hc_cut(hc_tree(x), 4), USArrests), class = "hclustkit_warning_scale")
+})

@@ -120,3 +120,36 @@ test_that("bad arguments are refused", {
   expect_refusal(hc_roll(returns, 4, 60, transfrom = "none"), "argument", "\"transfrom\"")
   expect_refusal(hc_asof(roll, 1:3), "dates", "must be dates")
 })
+
+test_that("series outside the universe change nothing", {
+  prices <- prices_from(returns)
+  universe <- matrix(TRUE, 1, 20, dimnames = list("2020-05-01", colnames(prices)))
+  fit <- function(x) {
+    quietly(
+      hc_roll(x, 4, 60, 20, universe = universe, transform = "return", remove = "market")
+    )$group[, 1:20]
+  }
+  with_weekend <- rbind(cbind(prices, coin = 0), "2020-06-06" = c(rep(NA, 20), 1))
+  expect_identical(fit(with_weekend), fit(prices))
+  expect_message(
+    hc_roll(returns[, -1], 4, 100, universe = universe), "column \"S01\" of `universe`"
+  )
+})
+
+test_that("deleting later data changes nothing, on monthly data and on times of day", {
+  month_ends <- seq(as.Date("2000-02-01"), by = "month", length.out = 200) - 1
+  closes <- as.POSIXct(paste(dates, "16:00"), "America/New_York")
+  for (times in list(month_ends, closes)) {
+    x <- data.frame(times, returns, row.names = NULL)
+    near <- if (inherits(times, "Date")) {
+      list(times[61] - 3:0)
+    } else {
+      list(times[61] - c(3600, 0), dates[61])
+    }
+    for (asked in near) {
+      expect_identical(
+        hc_asof(hc_roll(x[1:60, ], 9, 20, 1), asked), hc_asof(hc_roll(x[1:70, ], 9, 20, 1), asked)
+      )
+    }
+  }
+})

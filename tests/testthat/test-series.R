@@ -200,3 +200,48 @@ test_that("bad input is refused with the column and the cause", {
   expect_refusal(hc_series(long), "dates", "repeated for \"a\"")
   expect_refusal(hc_series(cbind(long, volume = 1)), "input", "\"volume\"")
 })
+
+test_that("the time of day counts, in any zone", {
+  closes <- as.POSIXct(paste(dates, "16:00"), "America/New_York")
+  x <- data.frame(closes, returns, row.names = NULL)
+  days_to <- function(end, table = x) length(hc_series(table, end = end)$recipe$days)
+  in_tokyo <- `attr<-`(closes[100] - 3600, "tzone", "Asia/Tokyo")
+  expect_identical(
+    c(days_to(in_tokyo), days_to(closes[100]), days_to(dates[100])), c(99L, 100L, 100L)
+  )
+  expect_identical(days_to("2020-02"), sum(dates < as.Date("2020-03-01")))
+  expect_identical(days_to(dates[100], transform(x, closes = paste(dates, "00:00:00-05:00"))), 100L)
+  expect_identical(days_to(2005 + 2 / 12, ts(returns, start = 2000, frequency = 12)), 63L)
+  expect_identical(
+    shape(hc_series(x, remove = returns[, 1:2] + returns[, 9:10])),
+    shape(hc_series(returns, remove = returns[, 1:2] + returns[, 9:10]))
+  )
+})
+
+test_that("dates and ids are recognised under other names", {
+  newest_first <- data.frame(
+    caldt = as.integer(format(dates, "%Y%m%d")), returns, row.names = NULL
+  )[200:1, ]
+  expect_identical(
+    shape(hc_series(newest_first, window = 50)), shape(hc_series(returns, window = 50))
+  )
+  expect_refusal(hc_series(`rownames<-`(returns, paste0(1801:2000, "Q4"))), "dates", "row names")
+  long <- data.frame(date = dates, secid = rep(101:120, each = 200), ret = c(returns))
+  groups <- hc_cut(hc_series(long), 4)
+  expect_identical(predict(groups, long[long$secid == 107, ]), c("107" = 2L))
+})
+
+test_that("a table without dates follows the rows of x", {
+  factor <- unname(rowMeans(returns))
+  expected <- hc_cut(hc_series(prices, transform = "log_return", remove = factor), 7)
+  for (remove in list(rev(factor), rev(factor[-1]))) {
+    groups <- hc_cut(hc_series(prices[200:1, ], transform = "log_return", remove = remove), 7)
+    expect_identical(groups$tree$height, expected$tree$height)
+    expect_identical(hc_sensitivity(groups, remove = list(remove), shift = NULL)$variants$ari, 1)
+  }
+})
+
+test_that("prices are refused wherever returns are needed", {
+  expect_refusal(predict(hc_cut(hc_series(returns), 4), prices), "prices", "`newdata`")
+  expect_refusal(hc_series(returns, remove = prices[, 1:2]), "prices", "`remove`")
+})

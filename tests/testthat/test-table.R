@@ -58,10 +58,54 @@ test_that("ambiguous tables are refused with the column and the cause", {
   expect_refusal(hc_tree(commas), "text", "Column \"Rape\"")
   expect_refusal(hc_tree(data.frame(a = 1:3, share = c("3%", "4%", "9%"))), "text", "read as text")
   expect_refusal(hc_tree(data.frame(a = 1:3, b = c("1.5", "2.5", "oops"))), "text", "\"oops\"")
+  expect_refusal(hc_tree(rbind(clean, Total = colSums(clean))), "total", "\"Total\"")
+  expect_refusal(hc_tree(data.frame(a.b = c("1;2", "3;4"))), "text", "`sep`")
   expect_refusal(hc_tree(iris), "text", "\"setosa\" is repeated")
   expect_refusal(
     hc_tree(data.frame(a = 1:2, "{b}" = c("x", "y"), c = c("u", "v"), check.names = FALSE)), "text",
     "\"{b}\" and \"c\""
   )
   expect_refusal(hc_tree(data.frame(a = c("x", "y"))), "input", "no numeric column")
+})
+
+test_that("only a name that says so lets numbers as text be labels", {
+  expect_refusal(hc_tree(data.frame(Paid = c("1,5", "2,5", "30,5"), x = 1:3)), "text", "\"Paid\"")
+  expect_identical(hc_tree(data.frame(zip_code = c("01", "02"), x = 1:2))$labels, c("01", "02"))
+})
+
+test_that("numeric ids are labels everywhere, and never positions", {
+  x <- data.frame(id = c(3, 1e5, 1, 2), a = c(0, 1, 10, 12))
+  groups <- hc_cut(quietly(hc_tree(x)), 2)
+  expect_identical(hc_peers(groups, 3)$id, "100000")
+  expect_identical(
+    as.integer(generics::augment(groups, x[c(4, 1, 3, 2), ])$.cluster), c(2L, 1L, 2L, 1L)
+  )
+})
+
+test_that("a table in another order is joined to the tree by label", {
+  table <- data.frame(state = rownames(clean), clean, row.names = NULL)
+  table <- `rownames<-`(table[order(table$Murder), ], NULL)
+  bare <- hc_cut(hc_tree(clean, scale = "sd", keep_data = FALSE), 3)
+  expect_equal(summary(bare, data = table), summary(hc_cut(expected, 3)))
+  unlabelled <- data.frame(a = c(1, 9, 2, 8))
+  sorted <- unlabelled[order(unlabelled$a), , drop = FALSE]
+  expect_identical(
+    as.integer(generics::augment(hc_cut(hc_tree(unlabelled), 2), sorted)$.cluster),
+    c(1L, 1L, 2L, 2L)
+  )
+})
+
+test_that("a table with empty rows still lines up with its tree", {
+  x <- data.frame(a = c(1, 2, NA, 8, 9), b = c(1, 3, NA, 7, 9))
+  groups <- hc_cut(quietly(hc_tree(x, "average")), 2)
+  expect_equal(summary(groups, data = x), summary(groups))
+  expect_identical(predict(groups, x), c(1L, 1L, NA, 2L, 2L))
+  expect_identical(
+    intersect(text_drawn(plot(groups, annotate = letters[1:5])), letters), c("a", "b", "d", "e")
+  )
+  expect_identical(
+    predict(hc_cut(hc_tree(c(1, 2, 8), "average"), 2), data.frame(v = c(1, NA, 8))), c(1L, NA, 2L)
+  )
+  x$b <- cbind(x$b, 1:5)
+  expect_length(hc_tree(x, "average")$order, 5)
 })
