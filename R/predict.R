@@ -174,7 +174,9 @@ price_by_members <- function(groups, space, x, members, linkage, scale, detail) 
   squares <- linkage != "ward.D"
   if (squares) space$form <- forms[["squared"]]
   tree <- groups$tree
-  if (linkage == "ward.D2" && linkage == tree$method || !squares && !space$by_column) {
+  # For series, ward.D's heights may hold a constant that makes them Euclidean.
+  from_heights <- linkage == "ward.D2" || (!squares && !space$by_column)
+  if (from_heights && identical(linkage, tree[["recipe"]]$linkage)) {
     # Ward's heights inside a group add up to twice its scatter.
     cut <- core_cut(tree$merge, steps_made(tree, groups$rule))
     inside <- c(

@@ -10,7 +10,7 @@ writeLines(paste0("Group ", 1:4, ": ", tapply(names(groups), groups, paste, coll
 
 picture <- c(commandArgs(trailingOnly = TRUE), "dendrogram.png")[1]
 png(picture, width = 1200, height = 560, res = 130)
-par(mar = c(1, 4, 2.5, 0))
+par(mar = c(1.5, 4, 2.5, 0))
 plot(
   tree,
   hang = -1, main = "18 stocks by daily price change, 2011 to mid-2015", xlab = "", sub = ""

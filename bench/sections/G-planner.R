@@ -11,12 +11,12 @@ time_within <- function(run, most) {
   on.exit(setTimeLimit())
   first <- tryCatch(seconds_for(run, 1), error = function(error) Inf)
   setTimeLimit()
-  if (first > 0.3) first else median_seconds(list(run), first)
+  if (first > 0.1) first else min(replicate(3, seconds_for(run, ceiling(0.003 / first))))
 }
 
 cell <- function(n, p, linkage) {
-  # Beyond this, every engine takes minutes.
-  if (n * 2^min(p, 10) > 1.1e8) {
+  # Beyond this, every engine takes from ten seconds to hours.
+  if (n * 2^min(p, 10) > 3e7) {
     return("")
   }
   run <- fit_of(normal_rows(n, p), linkage)

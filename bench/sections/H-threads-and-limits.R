@@ -53,8 +53,8 @@ print_header(
   "Share of the peak"
 )
 x <- normal_rows(3000, 500)
-# Additions bound these kernels. The benchmark machine does two of four lanes a cycle, at 3.5 GHz.
-peak <- 2 * 4 * 3.5e9
+# Additions bound these kernels. The benchmark machine does two of four lanes a cycle, at 3.2 GHz.
+peak <- 2 * 4 * 3.2e9
 additions <- c(euclidean = 2, manhattan = 2, cosine = 1)
 for (metric in names(additions)) {
   rate <- choose(3000, 2) * 500 / time_of(function() dist(x, metric)) / threads

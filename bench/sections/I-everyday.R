@@ -48,10 +48,11 @@ for (n in c(20, 1000)) {
   )
 }
 
+changes <- sp500_px
 by_cor <- function() {
-  stats::hclust(as.dist(sqrt(2 * (1 - cor(sp500_px, method = "spearman")))), "ward.D2")
+  stats::hclust(as.dist(sqrt(2 * (1 - cor(changes, method = "spearman")))), "ward.D2")
 }
 race(
-  "hc_series, sp500_px", function() hc_series(sp500_px), list("cor() and stats" = by_cor), 1,
+  "hc_series, sp500_px", function() hc_series(changes), list("cor() and stats" = by_cor), 1,
   same_cut
 )

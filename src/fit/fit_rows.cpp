@@ -132,8 +132,9 @@ class RowFit {
     attempt.merges.reserve(n_);
     context_.begin_stage("Merging", n_);
     for (;;) {
-      const Index goal = std::max(
-          fewest, search.size() < (is_geometric(linkage_) ? 200 : 12) ? 1 : search.size() / 3);
+      // The tree is rebuilt when a third of it is left, until that no longer pays.
+      const bool last = search.size() < (is_geometric(linkage_) ? 200 : 12);
+      const Index goal = last ? fewest : std::max(fewest, search.size() / 3);
       const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, context_)}
                                                   : merge_in_order(search, goal, margin_, context_);
       append_merges(attempt.merges, part.merges, search.objects());
