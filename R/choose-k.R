@@ -1,8 +1,8 @@
 #' Score the cuts of a tree
 #'
-#' Scores each number of groups from one pass over all pairs of objects. That takes a tenth of a
-#' second for 5,000 rows of 10 columns, and four times as long for twice the rows. No score settles
-#' the choice: look for a `k` that several favour, and check it with [hc_stability()].
+#' Scores each number of groups from one pass over all pairs of objects, so the time grows with the
+#' square of their number, and hardly with that of the `k`. No score settles the choice: look for a
+#' `k` that several favour, and check it with [hc_stability()].
 #'
 #' @inheritParams hc_cut
 #' @param k The numbers of groups to score. Of the default, those above the number of objects are

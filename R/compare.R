@@ -14,7 +14,7 @@
 #'   * `entrants`, `leavers`: the objects that are only in `b`, and only in `a`. An object with the
 #'     group `NA` counts as absent.
 #'   * `cophenetic`: for two trees, or a tree and a `dist`, the correlation of their distances. It
-#'     needs no matrix, but reads all pairs: about five seconds for 100,000 objects.
+#'     needs no matrix, but reads all pairs, so its time is quadratic.
 #' @export
 #' @examples
 #' ward <- hc_tree(USArrests, scale = "sd")

@@ -55,7 +55,7 @@ abort_core <- function(cause, rows, bytes, labels) {
       "Drop or cap the largest, or take logarithms."
     ),
     memory = paste0(
-      "This needs ", if (bytes > 0) paste(bytes_text(bytes), "of memory, which is "),
+      "This needs ", if (bytes > 0) paste0(bytes_text(bytes), ", which is "),
       "more memory than R can get here. `hc_tree()` clusters data without holding all ",
       "distances, within `options(hclustkit.memory)`; for other work, use fewer objects."
     ),

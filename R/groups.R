@@ -166,14 +166,14 @@ as.data.frame.hc_groups <- function(x, ...) {
 }
 
 #' @rdname summary.hc_groups
-#' @exportS3Method generics::tidy
-tidy.hc_groups <- function(x, data = NULL, ...) { # nolint: object_name_linter.
+#' @export
+tidy.hc_groups <- function(x, data = NULL, ...) {
   structure(summary(x, data), class = "data.frame", note = NULL)
 }
 
 #' @rdname summary.hc_groups
-#' @exportS3Method generics::augment
-augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+#' @export
+augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) {
   groups <- check_groups(x, "x")
   rows <- has_data(groups$tree) && groups$tree$recipe$kind == "rows"
   if (!is.null(newdata)) {

@@ -24,6 +24,7 @@
 #'
 #' @keywords internal
 #' @useDynLib hclustkit, .registration = TRUE
+#' @importFrom generics augment tidy
 #' @importFrom Rcpp evalCpp
 "_PACKAGE"
 

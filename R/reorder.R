@@ -3,8 +3,8 @@
 #' Flips branches so that the sum of the distances between neighbouring leaves is the least that
 #' the tree allows (Bar-Joseph, Gifford and Jaakkola 2001). No cut changes.
 #'
-#' For `n` leaves this needs `10 * n^2` bytes and up to cubic time: a fraction of a second for 2,000
-#' leaves, and minutes for 20,000.
+#' For `n` leaves this needs `10 * n^2` bytes and up to cubic time, which suits some thousands of
+#' leaves.
 #'
 #' @inheritParams hc_peers
 #' @inheritParams hc_cut

@@ -39,9 +39,9 @@ better. On stocks, the other scores nearly always favour \code{k = 2}.
 }
 }
 \description{
-Scores each number of groups from one pass over all pairs of objects. That takes a tenth of a
-second for 5,000 rows of 10 columns, and four times as long for twice the rows. No score settles
-the choice: look for a \code{k} that several favour, and check it with \code{\link[=hc_stability]{hc_stability()}}.
+Scores each number of groups from one pass over all pairs of objects, so the time grows with the
+square of their number, and hardly with that of the \code{k}. No score settles the choice: look for a
+\code{k} that several favour, and check it with \code{\link[=hc_stability]{hc_stability()}}.
 }
 \examples{
 scores <- hc_choose_k(hc_tree(USArrests, scale = "sd"), k = 2:8)

@@ -23,7 +23,7 @@ have been paired to keep as many as possible. It and \code{table} are \code{NULL
 \item \code{entrants}, \code{leavers}: the objects that are only in \code{b}, and only in \code{a}. An object with the
 group \code{NA} counts as absent.
 \item \code{cophenetic}: for two trees, or a tree and a \code{dist}, the correlation of their distances. It
-needs no matrix, but reads all pairs: about five seconds for 100,000 objects.
+needs no matrix, but reads all pairs, so its time is quadratic.
 }
 }
 \description{

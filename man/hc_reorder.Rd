@@ -19,8 +19,8 @@ Flips branches so that the sum of the distances between neighbouring leaves is t
 the tree allows (Bar-Joseph, Gifford and Jaakkola 2001). No cut changes.
 }
 \details{
-For \code{n} leaves this needs \code{10 * n^2} bytes and up to cubic time: a fraction of a second for 2,000
-leaves, and minutes for 20,000.
+For \code{n} leaves this needs \code{10 * n^2} bytes and up to cubic time, which suits some thousands of
+leaves.
 }
 \examples{
 tree <- hc_reorder(hc_tree(USArrests, scale = "sd"))

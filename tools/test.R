@@ -1,7 +1,10 @@
 # Installs the package and runs its tests on that optimised build.
 # Usage, from the repository's root: Rscript tools/test.R [pattern of test files]
 source("tools/setup.R")
-install_missing(declared_packages("Suggests"))
+suggested <- declared_packages("Suggests")
+install_missing(suggested[c("callr", "cluster", "fastcluster", "testthat", "withr")])
+# The tests of other packages' classes and of mirai are skipped where those are missing.
+try(install_missing(suggested["mirai"]))
 install_hclustkit()
 
 Sys.setenv(NOT_CRAN = "true")

@@ -8,12 +8,11 @@ in_passes <- function(x, note, linkage, distance = "euclidean") {
 
 x <- normal_rows(1e5, 50)
 for (n in c(10000, 30000)) in_passes(x[seq_len(n), ], "", "average")
-for (linkage in c("single", "complete", "average", "ward.D2", "centroid", "median")) {
+for (linkage in c("single", "average", "ward.D2", "centroid")) {
   in_passes(x, "", linkage)
 }
-for (distance in c("manhattan", "cosine")) in_passes(x, "", "average", distance)
-in_passes(clustered_rows(1e5, 50), ", clustered", "average")
-in_passes(low_rank_rows(1e5, 50), ", low rank", "average")
+in_passes(clustered_rows(1e5, 50), ", clustered", "average", "cosine")
+in_passes(low_rank_rows(1e5, 50), ", low rank", "complete", "manhattan")
 
 on_daemons <- function(n) {
   mirai::daemons(n)

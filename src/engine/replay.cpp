@@ -13,6 +13,8 @@ namespace {
 constexpr Index kBlock = 256;
 // Walking down a column misses the cache at every step. This many rows are requested early.
 constexpr Index kLookAhead = 24;
+// Below this many rows the matrix is in cache, and a second core would only fight for it.
+constexpr Index kRowsToShare = 1200;
 // A row whose sum is below this cannot overflow in any update.
 constexpr double kLargestSafe = 1e280;
 
@@ -192,8 +194,9 @@ class Replay {
     alive_.erase(alive_.begin() + before_j);
     gone_[j] = nearest_[j] = kNaN;
     const Index count = blocks();
-    const Index tasks = n_ < 1000 ? 1 : std::min(count, (n_ < 4000 ? 2 : 4) * context_.threads());
-    const double cost = n_ < 1000 ? 0 : 5.0 * before_j + 0.5 * n_;
+    const bool shared = n_ >= kRowsToShare || (update_.careful && n_ > kBlock);
+    const Index tasks = shared ? std::min(count, 4 * context_.threads()) : 1;
+    const double cost = n_ < 4 * kBlock ? 0 : 5.0 * before_j + 0.5 * n_;
     context_.parallel_for(tasks, update_.careful ? 30.0 * n_ : cost, [&](Index task, int) {
       const Index first = task * count / tasks;
       const Index last = (task + 1) * count / tasks;
@@ -232,50 +235,68 @@ class Replay {
     double a[kBlock];
     double b[kBlock];
     double weights[kBlock];
-    for (Index t = 0; t < early; ++t) {
-      if (t < fetched) {
-        const double* soon = d + (origin[rows[t + kLookAhead]] + j);
-        __builtin_prefetch(soon);
-        __builtin_prefetch(soon - (j - i));
-      }
-      a[t] = d[origin[rows[t]] + i];
-      b[t] = d[origin[rows[t]] + j];
-      weights[t] = weight_[rows[t]];
+    const double* weight = weight_.data();
+    const auto request = [&](Index t, Index column) {
+      __builtin_prefetch(d + std::max<Offset>(origin[rows[t + kLookAhead]] + column, 0));
+    };
+    Index t = 0;
+    const auto read_columns = [&] {
+      const Offset start = origin[rows[t]];
+      a[t] = d[start + i];
+      b[t] = d[start + j];
+      weights[t] = weight[rows[t]];
+    };
+    for (; t < std::min(early, fetched); ++t) {
+      request(t, i);
+      request(t, j);
+      read_columns();
     }
+    HK_UNROLL_4
+    for (; t < early; ++t) read_columns();
     if (late > early) a[early] = b[early] = weights[early] = kNaN;
-    for (Index t = late; t < count; ++t) {
-      if (t < fetched) __builtin_prefetch(d + (origin[rows[t + kLookAhead]] + j));
-      a[t] = d[origin[i] + rows[t]];
+    const Offset own = origin[i];
+    const auto read_row_and_column = [&] {
+      a[t] = d[own + rows[t]];
       b[t] = d[origin[rows[t]] + j];
-      weights[t] = weight_[rows[t]];
+      weights[t] = weight[rows[t]];
+    };
+    for (t = late; t < std::min(count, fetched); ++t) {
+      request(t, j);
+      read_row_and_column();
     }
+    HK_UNROLL_4
+    for (; t < count; ++t) read_row_and_column();
     if (step.watch_rivals) block_rival_[block] = std::min(least_of(a, count), least_of(b, count));
     update_(a, b, weights, count, step.join);
 
+    // Rows that must look afresh are only noted here, so that these loops do not branch.
+    Index stale[kBlock + 1];
+    Index stale_count = 0;
     bool changed = false;
     double* floors = &floor(i / kBlock, 0);
-    const Index* neighbour = neighbour_.data();
+    Index* neighbour = neighbour_.data();
     double* nearest = nearest_.data();
-    for (Index t = 0; t < early; ++t) {
+    for (t = 0; t < early; ++t) {
       const Index k = rows[t];
       d[origin[k] + i] = a[t];
       floors[k] = lesser(a[t], floors[k]);
-      if (a[t] < nearest[k]) {
+      if (__builtin_expect(a[t] < nearest[k], 0)) {
         nearest[k] = a[t];
-        neighbour_[k] = i;
+        neighbour[k] = i;
         changed = true;
-      } else if (neighbour[k] == i || neighbour[k] == j) {
-        find_nearest(k, false);
-        changed = true;
+        continue;
       }
+      stale[stale_count] = k;
+      stale_count += static_cast<Index>(neighbour[k] == i) | static_cast<Index>(neighbour[k] == j);
     }
-    for (Index t = late; t < count; ++t) {
-      d[origin[i] + rows[t]] = a[t];
-      if (neighbour[rows[t]] != j) continue;
-      find_nearest(rows[t], false);
-      changed = true;
+    HK_UNROLL_4
+    for (t = late; t < count; ++t) {
+      d[own + rows[t]] = a[t];
+      stale[stale_count] = rows[t];
+      stale_count += static_cast<Index>(neighbour[rows[t]] == j);
     }
-    if (changed) rank_block(block);
+    for (const Index k : Span<Index>(stale, stale_count)) find_nearest(k, false);
+    if (changed || stale_count > 0) rank_block(block);
     return place + count;
   }
 

@@ -5,6 +5,22 @@ test_that("an interrupt stops dist() and hclust() and frees their memory", {
   expect_interruptible(function() dist(rnorm(12000)) * 1e300, function(d) hclust(d, "centroid"), 1)
 })
 
+test_that("under a limit on memory, jobs that cannot fit are refused and R goes on", {
+  skip_on_cran()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux")
+  script <- withr::local_tempfile(lines = c(
+    "refusal <- function(code) tryCatch(code, hclustkit_error_memory = conditionMessage)",
+    "writeLines(refusal(hclustkit::dist(1:30000)))",
+    "writeLines(refusal(hclustkit::hc_reorder(hclustkit::hc_tree(1:20000))))",
+    "writeLines(format(hclustkit::hc_tree(c(0, 2, 5), 'single')$height))"
+  ))
+  rscript <- file.path(R.home("bin"), "Rscript")
+  output <- system(paste("ulimit -v 2000000;", shQuote(rscript), shQuote(script)), intern = TRUE)
+  expect_match(output[1], "3.6 GB", fixed = TRUE)
+  expect_match(output[2], "3.2 GB", fixed = TRUE)
+  expect_identical(output[3:4], c("2", "3"))
+})
+
 test_that("forked children work after the parent has used threads", {
   skip_on_os("windows")
   withr::local_seed(1)
