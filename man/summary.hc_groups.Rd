@@ -11,9 +11,9 @@
 
 \method{as.data.frame}{hc_groups}(x, ...)
 
-tidy.hc_groups(x, data = NULL, ...)
+\method{tidy}{hc_groups}(x, data = NULL, ...)
 
-augment.hc_groups(x, data = NULL, newdata = NULL, ...)
+\method{augment}{hc_groups}(x, data = NULL, newdata = NULL, ...)
 }
 \arguments{
 \item{object, x}{An \code{hc_groups} object.}
