@@ -71,7 +71,8 @@ Neighbour CentreSearch::search(Index slot, Bound bound, Exact exact) {
   return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
     NearestQuery<Bound, Exact> query{slot, 1 + margin_, bound, exact};
     tree_.search<Vec<decltype(target)>, true>(slot, query);
-    if (within(query.second, query.best.distance, margin_)) near_tie_ = true;
+    const bool has_rival = query.second < kInfinity;
+    if (has_rival && within(query.second, query.best.distance, margin_)) near_tie_ = true;
     return query.best;
   });
 }
