@@ -17,14 +17,18 @@ Pass pass_of(SEXP list) {
   Pass pass{{static_cast<Metric>(number("metric")), Rf_asReal(element(list, "power")),
              static_cast<Form>(number("form"))},
             static_cast<Linkage>(number("linkage")),
+            static_cast<Reading>(number("reading")),
             vector_in<Index>(list, "rows"),
-            vector_in<double>(list, "ward_weights"),
+            vector_in<double>(list, "weights"),
             Groups{{},
                    vector_in<Index>(list, "start"),
                    vector_in<double>(list, "mass"),
                    vector_in<double>(list, "total_mass"),
                    vector_in<double>(list, "inner")},
+            {},
             number("length")};
+  const Span<const int> merged = integers_of(element(list, "merged"));
+  for (Offset i = 0; i < merged.size(); i += 2) pass.merges.push_back({merged[i], merged[i + 1], 0});
   if (pass.groups->size() == 0) pass.groups.reset();
   return pass;
 }
@@ -33,12 +37,14 @@ Pass pass_of(SEXP list) {
 
 void RFarm::scatter(const Pass& pass, double parts, std::function<void(SEXP)> receive) const {
   const Groups groups = pass.groups.value_or(Groups());
+  std::vector<Index> merged;
+  for (const Merge& merge : pass.merges) merged.insert(merged.end(), {merge.a, merge.b});
   const Rcpp::List list = Rcpp::List::create(
       Named("metric") = static_cast<int>(pass.measure.metric), Named("power") = pass.measure.power,
       Named("form") = static_cast<int>(pass.measure.form),
       Named("linkage") = static_cast<int>(pass.linkage), Named("scale") = scale_,
       Named("rows") = kept_.empty() ? pass.rows : gather(kept_, pass.rows),
-      Named("ward_weights") = pass.ward_weights, Named("start") = groups.start,
+      Named("reading") = static_cast<int>(pass.reading), Named("merged") = merged, Named("weights") = pass.weights, Named("start") = groups.start,
       Named("mass") = groups.mass, Named("total_mass") = groups.total_mass,
       Named("inner") = groups.inner, Named("length") = pass.length);
   const Rcpp::RObject handle = R_MakeExternalPtr(&receive, R_NilValue, R_NilValue);
@@ -51,9 +57,14 @@ Shortlists RFarm::sweep(const Pass& pass) {
   scatter(pass, 1, [&](SEXP share) {
     const Span<const int> ids = integers_of(VECTOR_ELT(share, 0));
     const Span<const double> distances = doubles_of(VECTOR_ELT(share, 1));
-    for (Offset i = 0; i < ids.size(); ++i) {
-      if (ids[i] != kNone) lists.offer(static_cast<Index>(i / pass.length), ids[i], distances[i]);
-    }
+    context_.parallel_ranges(lists.size(), 10.0 * pass.length, [&](Index first, Index last, int) {
+      std::vector<Neighbour> list(pass.length);
+      for (Index object = first; object < last; ++object) {
+        const Offset start = Offset{object} * pass.length;
+        for (Index k = 0; k < pass.length; ++k) list[k] = {ids[start + k], distances[start + k]};
+        lists.absorb(object, list);
+      }
+    });
   });
   return lists;
 }

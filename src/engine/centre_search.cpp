@@ -55,10 +55,8 @@ CentreSearch::CentreSearch(KdTree tree, std::vector<double> weights, Linkage lin
     farthest_ = std::vector<FarthestPair>(context.threads(),
                                           {tree_, lists_.emplace(tree_, context), context});
   } else if (is_reducible(linkage)) {
-    const Partition& partition = partition_.emplace(linkage, weight_);
-    gauges_ =
-        std::vector<Gauge>(context.threads(), {*members.distances, partition, linkage, context});
-  }
+    ruler_.emplace(*members.distances, partition_.emplace(linkage, weight_), linkage, context);
+}
 }
 
 double CentreSearch::search_cost() const {
@@ -96,8 +94,9 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
     });
   }
   Neighbour best = search(slot, spread, [&](Index other, double, double) {
-    return members_.measure.to_squared_chord(
-        gauges_[worker].measure(object_[slot], {&object_[other], 1})[0]);
+    double distance = 0;
+    ruler_->measure(object_[slot], {&object_[other], 1}, &distance, worker);
+    return members_.measure.to_squared_chord(distance);
   });
   best.distance = members_.measure.from_squared_chord(best.distance);
   return best;
@@ -136,7 +135,7 @@ void CentreSearch::merge(Span<const Merge> merges) {
 }
 
 bool CentreSearch::spent() {
-  for (Gauge& gauge : gauges_) members_.budget -= gauge.take_work();
+  if (ruler_) members_.budget -= ruler_->take_work();
   return members_.budget < 0 || near_tie_;
 }
 

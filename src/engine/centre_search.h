@@ -60,7 +60,7 @@ class CentreSearch : public NeighbourSearch {
   std::optional<PointLists> lists_;
   std::optional<Partition> partition_;
   std::vector<FarthestPair> farthest_;
-  std::vector<Gauge> gauges_;
+  std::optional<MemberRuler> ruler_;
   std::atomic<bool> near_tie_{false};
 };
 

@@ -98,16 +98,22 @@ Merges kd_spanning_tree(KdTree& tree, Context& context) {
   return span(lists, &search, context);
 }
 
-double kd_search_work(const KdTree& tree, Context& context) {
+bool kd_search_within(const KdTree& tree, double most_work, Context& context) {
   const Offset n = tree.size();
-  const auto samples = static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64));
-  Shortlists lists(samples, kNeighbours, context);
-  std::atomic<Offset> opened{0};
-  context.parallel_for(samples, 1.0 * samples * tree.size(), [&](Index i, int) {
-    const auto slot = static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
-    opened += list_nearest(tree, slot, lists, i, context.wide_vectors());
-  });
-  return static_cast<double>(opened) / samples;
+  const auto mean_work = [&](Index samples) {
+    Shortlists lists(samples, kNeighbours, context);
+    std::atomic<Offset> opened{0};
+    const double cost = 0.2 * samples * tree.size() * tree.dimension();
+    context.parallel_for(samples, cost, [&](Index i, int) {
+      const auto slot = static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
+      opened += list_nearest(tree, slot, lists, i, context.wide_vectors());
+    });
+    return static_cast<double>(opened) / samples;
+  };
+  if (getenv("SHOW")) fprintf(stderr, "n/work=%.0f", n / mean_work(64)); // DEBUG
+  // Where the tree is of no use each search reads all of it, and a few are enough to tell.
+  return mean_work(4) < 3 * most_work &&
+         mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64))) < most_work;
 }
 
 }  // namespace hk

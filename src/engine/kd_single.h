@@ -9,8 +9,8 @@ namespace hk {
 // The edges of the spanning tree between slots, in no order, with squared lengths.
 Merges kd_spanning_tree(KdTree& tree, Context& context);
 
-// The mean number of leaves and nodes that a search for a few neighbours opens, on a fixed sample
-// of points. Unlike a clock, it is the same on every machine.
-double kd_search_work(const KdTree& tree, Context& context);
+// Whether a search for a few neighbours opens fewer than `most_work` leaves and nodes, on average
+// over a fixed sample of points. Unlike a clock, that is the same on every machine.
+bool kd_search_within(const KdTree& tree, double most_work, Context& context);
 
 }  // namespace hk

@@ -3,107 +3,165 @@
 #include <algorithm>
 
 namespace hk {
+namespace {
 
-ListSearch::ListSearch(const Shortlists& lists, const PairSource& source, Partition& partition,
-                       const std::vector<Index>& clusters, Linkage linkage, double margin,
-                       Offset budget, Context& context)
-    : partition_(partition),
-      clusters_(clusters),
-      linkage_(linkage),
-      margin_(margin),
-      budget_(budget),
-      current_(lists.size()),
-      candidates_(lists.size()),
-      floors_(lists.size()),
-      gauges_(context.threads(), Gauge(source, partition, linkage, context)) {
-  for (Index cluster = 0; cluster < lists.size(); ++cluster) {
-    floors_[cluster] = lists.floor(cluster);
-    candidates_[cluster].reserve(lists.length());
-    for (const Neighbour& other : lists.of(cluster)) {
-      if (other.id == kNone) break;
-      candidates_[cluster].push_back(
-          {other.id, members(cluster) + members(other.id), other.distance});
+class ListSearch : public NeighbourSearch {
+ public:
+  ListSearch(const Shortlists& lists, Ruler& ruler, const std::vector<Index>& clusters,
+             ListSettings settings, Context& context)
+      : lists_(lists),
+        ruler_(ruler),
+        clusters_(clusters),
+        settings_(settings),
+        context_(context),
+        current_(sequence(size())),
+        next_part_(size(), kNone),
+        parts_(size(), 1),
+        candidates_(size()),
+        floors_(size()),
+        place_of_(context.threads()) {
+    for (const Index cluster : clusters) {
+      least_weight_ = std::min(least_weight_, ruler.weight(cluster));
+      total_weight_ += ruler.weight(cluster);
     }
-    least_weight_ = std::min(least_weight_, partition.weight(clusters[cluster]));
-    total_weight_ += partition.weight(clusters[cluster]);
-  }
-}
-
-Neighbour ListSearch::nearest(Index cluster, int worker) {
-  std::vector<Candidate>& list = candidates_[cluster];
-  const Index own = members(cluster);
-  const auto exact = [&](const Candidate& other) {
-    return other.members == own + members(other.id);
-  };
-  bool renamed = false;
-  for (Candidate& other : list) {
-    other.id = current_.peek(other.id);
-    renamed = renamed || !exact(other);
-  }
-  if (renamed) {
-    // Of the parts of a cluster the nearest is kept, since it bounds their union.
-    std::sort(list.begin(), list.end(), [](const Candidate& x, const Candidate& y) {
-      return std::pair(x.id, x.distance) < std::pair(y.id, y.distance);
+    context.parallel_each(size(), 50.0 + 3 * lists.length(), [&](Index cluster) {
+      floors_[cluster] = lists.floor(cluster);
+      candidates_[cluster].reserve(lists.length());
+      for (const Neighbour& other : lists.of(cluster)) {
+        if (other.id == kNone) break;
+        candidates_[cluster].push_back({other.id, settings.only_bounds ? 0 : 2, other.distance});
+      }
     });
-    const auto same = [](const Candidate& x, const Candidate& y) { return x.id == y.id; };
-    list.erase(std::unique(list.begin(), list.end(), same), list.end());
   }
-  const double floor = floors_[cluster];
-  for (;;) {
-    // The floor already speaks for anything beyond it.
-    const auto needless = [&](const Candidate& x) { return x.id == cluster || x.distance > floor; };
-    list.erase(std::remove_if(list.begin(), list.end(), needless), list.end());
+
+  Index size() const override { return count_of(clusters_); }
+  double search_cost() const override { return 2000; }
+
+  Neighbour nearest(Index cluster, int worker) override {
+    std::vector<Candidate>& list = candidates_[cluster];
+    rename(cluster, place_of_[worker]);
+    const double floor = floors_[cluster];
+    const Index own = parts_[cluster];
     Neighbour best;
     double second = floor;
-    for (const Candidate& other : list) {
-      if (!exact(other)) continue;
+    const auto note = [&](const Candidate& other) {
+      if (other.distance > floor) return;
       second = std::min(second, std::max(best.distance, other.distance));
       if (best.loses_to(other.id, other.distance, cluster)) best = {other.id, other.distance};
-    }
-    const double reach = best.distance * (1 + margin_);
-    // The most promising stale candidates are measured first, since they may rule out the rest.
-    constexpr Offset kAtOnce = 6;
-    const auto doubtful = std::partition(list.begin(), list.end(), [&](const Candidate& other) {
-      return other.distance <= reach && !exact(other);
+    };
+    auto open = std::partition(list.begin(), list.end(), [](const Candidate& other) {
+      return other.parts != 0;
     });
-    const Offset count = std::min<Offset>(kAtOnce, doubtful - list.begin());
-    if (count == 0) return within(second, best.distance, margin_) ? Neighbour() : best;
-    std::nth_element(list.begin(), list.begin() + (count - 1), doubtful,
-                     [](const Candidate& x, const Candidate& y) {
-                       return std::pair(x.distance, x.id) < std::pair(y.distance, y.id);
-                     });
-    Index others[kAtOnce];
-    for (Offset i = 0; i < count; ++i) others[i] = clusters_[list[i].id];
-    const Span<const double> found = gauges_[worker].measure(clusters_[cluster], {others, count});
-    for (Offset i = 0; i < count; ++i) list[i] = {list[i].id, own + members(list[i].id), found[i]};
+    std::for_each(list.begin(), open, note);
+    // The most promising bounds are measured first, since they may rule out the rest.
+    constexpr Offset kAtOnce = 6;
+    for (auto end = list.end();;) {
+      const double reach = best.distance * (1 + settings_.margin);
+      end = std::partition(open, end, [=](const Candidate& x) { return x.distance <= reach; });
+      const Offset count = std::min<Offset>(kAtOnce, end - open);
+      if (count == 0) return within(second, best.distance, settings_.margin) ? Neighbour() : best;
+      std::nth_element(open, open + (count - 1), end, [](const Candidate& x, const Candidate& y) {
+        return std::pair(x.distance, x.id) < std::pair(y.distance, y.id);
+      });
+      Index others[kAtOnce];
+      double found[kAtOnce];
+      for (Offset i = 0; i < count; ++i) others[i] = clusters_[open[i].id];
+      ruler_.measure(clusters_[cluster], {others, count}, found, worker);
+      for (Offset i = 0; i < count; ++i, ++open) {
+        *open = {open->id, own + parts_[open->id], found[i]};
+        note(*open);
+      }
+    }
   }
-}
 
-void ListSearch::merge(Span<const Merge> merges) {
-  for (const Merge& merge : merges) {
+  void merge(Span<const Merge> merges) override {
+    context_.parallel_each(count_of(merges), 300.0 + 8 * lists_.length(),
+                           [&](Index i) { merge_one(merges[i]); });
+  }
+
+  bool spent() override {
+    settings_.budget -= ruler_.take_work();
+    return settings_.budget < 0;
+  }
+
+ private:
+  // `distance` is exact if the two clusters still have `parts` between them, else a lower bound.
+  struct Candidate {
+    Index id;
+    Index parts;
+    double distance;
+  };
+
+  // Leaves one entry for each living cluster that the floor does not speak for, with `parts` at 0
+  // if it is a bound. Of the parts of a cluster the nearest is kept, since it bounds their union.
+  void rename(Index cluster, std::vector<Index>& place_of) {
+    std::vector<Candidate>& list = candidates_[cluster];
+    place_of.resize(size());
+    Index kept = 0;
+    for (Candidate other : list) {
+      other.id = current_[other.id];
+      if (other.id == cluster || other.distance > floors_[cluster]) continue;
+      if (other.parts != parts_[cluster] + parts_[other.id]) other.parts = 0;
+      Index& place = place_of[other.id];
+      if (place < kept && list[place].id == other.id) {
+        list[place].distance = std::min(list[place].distance, other.distance);
+      } else {
+        place = kept++;
+        list[place] = other;
+      }
+    }
+    list.resize(kept);
+  }
+
+  void merge_one(const Merge& merge) {
     const Index a = clusters_[merge.a];
     const Index b = clusters_[merge.b];
-    const Join join{partition_.weight(a), partition_.weight(b), merge.height};
+    const Join join{ruler_.weight(a), ruler_.weight(b), merge.height};
     const double floor_a = floors_[merge.a];
     const double floor_b = floors_[merge.b];
     // Every update grows with both distances and is monotone in the third cluster's weight.
-    floors_[merge.a] = with_reducible_rule(linkage_, [&](auto rule) {
+    floors_[merge.a] = with_reducible_rule(settings_.linkage, [&](auto rule) {
       return std::min(rule.update(floor_a, floor_b, least_weight_, join),
                       rule.update(floor_a, floor_b, total_weight_, join));
     });
     std::vector<Candidate>& list = candidates_[merge.a];
+    list.reserve(list.size() + candidates_[merge.b].size());
     for (Candidate& other : list) other = {other.id, 0, std::min(other.distance, floor_b)};
     for (const Candidate& other : std::exchange(candidates_[merge.b], {})) {
       list.push_back({other.id, 0, std::min(other.distance, floor_a)});
     }
-    partition_.merge(a, b, merge.height);
-    current_.attach(merge.b, merge.a);
+    ruler_.merge(a, b, merge.height);
+    parts_[merge.a] += parts_[merge.b];
+    Index last = merge.b;
+    for (Index part = merge.b; part != kNone; part = next_part_[part]) current_[last = part] = merge.a;
+    next_part_[last] = std::exchange(next_part_[merge.a], merge.b);
   }
-}
 
-bool ListSearch::spent() {
-  for (Gauge& gauge : gauges_) budget_ -= gauge.take_work();
-  return budget_ < 0;
+  const Shortlists& lists_;
+  Ruler& ruler_;
+  const std::vector<Index>& clusters_;
+  ListSettings settings_;
+  Context& context_;
+  double least_weight_ = kInfinity;
+  double total_weight_ = 0;
+  // A part is a cluster as it was at the sweep.
+  std::vector<Index> current_;
+  std::vector<Index> next_part_;
+  std::vector<Index> parts_;
+  std::vector<std::vector<Candidate>> candidates_;
+  std::vector<double> floors_;
+  std::vector<std::vector<Index>> place_of_;  // by worker: where a cluster is in the list at hand
+};
+
+}  // namespace
+
+Merges merge_on_lists(const Shortlists& lists, Ruler& ruler, const std::vector<Index>& clusters,
+                      ListSettings settings, Context& context) {
+  context.begin_stage("Merging", lists.size());
+  ListSearch search(lists, ruler, clusters, settings, context);
+  Merges merges;
+  append_merges(merges, merge_in_rounds(search, 1, context), clusters);
+  return merges;
 }
 
 }  // namespace hk

@@ -6,10 +6,28 @@
 namespace hk {
 namespace {
 
+Centres centres_of(const Rows& rows, const Pass& pass, Context& context) {
+  Centres centres(rows, pass.rows, pass.weights, pass.linkage, pass.measure, context);
+  for (const Merge& merge : pass.merges) centres.merge(merge.a, merge.b, merge.height);
+  return centres;
+}
+
 template <class Use>
 auto with_source(const Rows& rows, const Pass& pass, Context& context, Use use) {
-  const Points points(rows, pass.rows, pass.measure, context.wide_vectors());
-  const Adjusted adjusted(points, false, pass.ward_weights, context.wide_vectors());
+  const bool wide = context.wide_vectors();
+  std::unique_ptr<PairSource> objects;
+  std::vector<double> weights = pass.weights;
+  if (pass.reading == Reading::kCentres) {
+    const Centres centres = centres_of(rows, pass, context);
+    const std::vector<Index> clusters = centres.clusters();
+    objects = std::make_unique<Screen>(centres.screen(clusters));
+    weights = centres.weights(clusters);
+  } else if (pass.reading == Reading::kBounds) {
+    objects = std::make_unique<Screen>(rows, pass.rows, pass.measure, context);
+  } else {
+    objects = std::make_unique<Points>(rows, pass.rows, pass.measure, wide);
+  }
+  const Adjusted adjusted(*objects, false, ward_weights(pass.linkage, weights), wide);
   if (!pass.groups) return use(adjusted);
   return use(Pooled(adjusted, *pass.groups, pass.linkage, context));
 }
@@ -28,25 +46,38 @@ void fill_share(const Rows& rows, const Pass& pass, Share share, const Place& pl
               [&](const TileSource& source) { write_share(source, share, place, context); });
 }
 
-Pass Passes::describe(const Groups* groups, Index length) const {
-  Pass pass{points_.measure(), linkage_, points_.chosen(), weights_, std::nullopt, length};
+Centres Passes::centres() const { return centres_of(rows_, plain_, context_); }
+
+Pass Passes::between(const Groups* groups) const {
+  Pass pass = plain_;
   if (groups == nullptr) return pass;
   pass.rows = gather(pass.rows, groups->members);
-  if (!weights_.empty()) pass.ward_weights = gather(weights_, groups->members);
+  pass.weights = gather(pass.weights, groups->members);
   pass.groups = *groups;
   return pass;
 }
 
-Shortlists Passes::sweep(const Groups* groups, Index length) const {
-  const Pass pass = describe(groups, length);
-  return farm_ != nullptr ? farm_->sweep(pass) : sweep_share(points_.rows(), pass, {}, context_);
+Shortlists Passes::run_sweep(Pass pass, Index length, Reading reading) const {
+  pass.length = length;
+  pass.reading = reading;
+  return farm_ != nullptr ? farm_->sweep(pass) : sweep_share(rows_, pass, {}, context_);
+}
+
+Shortlists Passes::sweep(const Groups* groups, Index length, Reading reading) const {
+  return run_sweep(between(groups), length, reading);
+}
+
+Shortlists Passes::sweep_centres(const Merges& merges, Index length) const {
+  Pass pass = plain_;
+  pass.merges = merges;
+  return run_sweep(std::move(pass), length, Reading::kCentres);
 }
 
 void Passes::fill(const Groups* groups, double* out) const {
-  const Pass pass = describe(groups, 0);
+  const Pass pass = between(groups);
   if (farm_ != nullptr) return farm_->fill(pass, out);
   fill_share(
-      points_.rows(), pass, {}, [=](Offset, Offset) { return out; }, context_);
+      rows_, pass, {}, [=](Offset, Offset) { return out; }, context_);
 }
 
 }  // namespace hk

@@ -6,22 +6,27 @@
 #include <vector>
 
 #include "engine/shortlists.h"
+#include "linkage/centres.h"
 #include "linkage/partition.h"
-#include "metric/points.h"
 #include "metric/triangle.h"
 
 namespace hk {
+
+// What a pass reads.
+enum class Reading { kDistances, kBounds, kCentres };
 
 // With the prepared rows, this is all that a pass needs.
 struct Pass {
   Measure measure;
   Linkage linkage;
-  std::vector<Index> rows;           // the objects, group by group
-  std::vector<double> ward_weights;  // by object, or none
-  std::optional<Groups> groups;      // or else each object stands alone
-  Index length = 0;                  // of the shortlists; 0 for a pass that fills a matrix
+  Reading reading;
+  std::vector<Index> rows;       // the objects, group by group
+  std::vector<double> weights;   // by object
+  std::optional<Groups> groups;  // or else each object stands alone
+  Merges merges;                 // that made the clusters, for a pass over centres
+  Index length;                  // of the shortlists; 0 for a pass that fills a matrix
 
-  Index size() const { return groups ? groups->size() : count_of(rows); }
+  Index size() const { return groups ? groups->size() : count_of(rows) - count_of(merges); }
 };
 
 // A share has the same bits as its part of the whole.
@@ -40,29 +45,34 @@ class Farm {
   virtual void fill(const Pass& pass, double* out) = 0;
 };
 
-// Runs passes on the distances between `points`: here, or on the farm if there is one.
+// Runs the passes of one fit: here, or on the farm if there is one.
 class Passes {
  public:
-  Passes(const Points& points, Linkage linkage, std::vector<double> ward_weights, Farm* farm,
-         Context& context)
-      : points_(points),
-        linkage_(linkage),
-        weights_(std::move(ward_weights)),
+  // Object i is row objects[i]. `measure` gives squares if the linkage works on them.
+  Passes(const Rows& rows, std::vector<Index> objects, std::vector<double> weights, Measure measure,
+         Linkage linkage, Farm* farm, Context& context)
+      : rows_(rows),
+        plain_{measure, linkage, Reading::kDistances, std::move(objects), std::move(weights), {},
+               {}, 0},
         farm_(farm),
         context_(context) {}
 
-  const Points& points() const { return points_; }
-  const std::vector<double>& ward_weights() const { return weights_; }
-  // Between `groups`, or between the points if that is null.
-  Shortlists sweep(const Groups* groups, Index length) const;
+  Linkage linkage() const { return plain_.linkage; }
+  const std::vector<double>& weights() const { return plain_.weights; }
+  Centres centres() const;
+
+  // Between `groups`, or between the objects if that is null.
+  Shortlists sweep(const Groups* groups, Index length, Reading reading) const;
   void fill(const Groups* groups, double* out) const;
+  // Lower bounds between the clusters that `merges` leave, in order of name.
+  Shortlists sweep_centres(const Merges& merges, Index length) const;
 
  private:
-  Pass describe(const Groups* groups, Index length) const;
+  Pass between(const Groups* groups) const;
+  Shortlists run_sweep(Pass pass, Index length, Reading reading) const;
 
-  const Points& points_;
-  Linkage linkage_;
-  std::vector<double> weights_;
+  const Rows& rows_;
+  Pass plain_;
   Farm* farm_;
   Context& context_;
 };

@@ -15,8 +15,6 @@ constexpr Index kBlock = 256;
 constexpr Index kLookAhead = 24;
 // Below this many rows the matrix is in cache, and a second core would only fight for it.
 constexpr Index kRowsToShare = 1200;
-// A row whose sum is below this cannot overflow in any update.
-constexpr double kLargestSafe = 1e280;
 
 // std::lower_bound, without branches to mispredict.
 Index count_below(const Index* sorted, Index count, Index value) {

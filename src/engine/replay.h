@@ -17,6 +17,9 @@
 
 namespace hk {
 
+// No update overflows while the sum of a row is below this.
+constexpr double kLargestSafe = 1e280;
+
 // The distances need Updater::careful.
 struct OutOfRange : std::exception {};
 

@@ -1,262 +1,252 @@
 #include "engine/row_search.h"
 
 #include <algorithm>
+#include <optional>
 
-#include "base/sort.h"
-#include "simd/loops.h"
+#include "engine/rounds.h"
+#include "linkage/folds.h"
+#include "linkage/update.h"
 
 namespace hk {
+namespace {
 
-RowSearch::RowSearch(const Points& points, Partition& partition, const std::vector<Index>& clusters,
-                     const Shortlists* lists, Linkage linkage, double memory, Context& context)
-    : points_(points),
-      partition_(partition),
-      clusters_(clusters),
-      lists_(lists),
-      update_{linkage, context.wide_vectors()},
-      context_(context),
-      lines_(static_cast<Index>(
-          std::min<double>(std::max(memory / sizeof(double) / size(), 8.0), size()))),
-      free_(sequence(count_of(lines_))),
-      rows_(Offset{count_of(lines_)} * size()),
-      // At most a quarter of the lines can then be pinned.
-      pin_size_(points.size() / std::clamp(count_of(lines_) / 4, 1, 1024) + 1),
-      line_of_(size(), kNone),
-      changed_at_(size()),
-      weight_(size()),
-      mass_(size()),
-      inner_(size()),
-      gone_(size()),
-      floor_given_(size()),
-      renewed_(size()),
-      cluster_of_(points.size()) {
-  for (Index cluster = 0; cluster < size(); ++cluster) {
-    note_bulk(cluster);
-    for (Index i = clusters[cluster]; i != kNone; i = partition.next(i)) cluster_of_[i] = cluster;
+// A row has a place for each cluster that was alive at the last packing. It learns of later merges
+// from a log, when it is next used.
+class RowSearch : public NeighbourSearch {
+ public:
+  RowSearch(const Points& points, Partition& partition, const std::vector<Index>& clusters,
+            Linkage linkage, double memory, Context& context)
+      : points_(points),
+        partition_(partition),
+        clusters_(clusters),
+        update_{linkage, context.wide_vectors()},
+        memory_(memory),
+        context_(context),
+        row_at_(size(), kNone),
+        place_of_(size()),
+        cluster_at_(sequence(size())),
+        rooms_(context.threads()) {
+    // At most a quarter of the rows can then be pinned.
+    pin_size_ = points.size() / std::min(most_rows() / 4, 256) + 1;
+    pack();
   }
-  if (lists == nullptr) return;
-  // Lowest floor last.
-  by_floor_ = sequence(size());
-  std::stable_sort(by_floor_.begin(), by_floor_.end(),
-                   [&](Index a, Index b) { return lists->floor(a) > lists->floor(b); });
-}
 
-void RowSearch::note_bulk(Index cluster) {
-  const Bulk bulk = partition_.bulk(clusters_[cluster]);
-  weight_[cluster] = partition_.weight(clusters_[cluster]);
-  mass_[cluster] = bulk.mass;
-  inner_[cluster] = bulk.inner;
-}
+  Index size() const override { return count_of(clusters_); }
+  double search_cost() const override { return size(); }
+  bool concurrent() const override { return false; }
 
-void RowSearch::freshen_columns() {
-  if (columns_ && merges_ - packed_at_ <= columns_->size() / 16) return;
-  column_objects_.clear();
-  for (Index object = 0; object < points_.size(); ++object) {
-    if (!pinned(cluster_of_[object])) column_objects_.push_back(object);
+  Neighbour nearest(Index cluster, int /*worker*/) override {
+    const double* row = row_of(cluster);
+    return vectorised(update_.wide, [&](auto target) HK_KERNEL {
+      using V = Vec<decltype(target)>;
+      const auto value = [=](auto at) HK_KERNEL { return at(row); };
+      const double least = least_value<V>(width(), value);
+      if (least == kInfinity) return Neighbour();
+      return Neighbour{cluster_at_[first_equal<V>(width(), least, value)], least};
+    });
   }
-  columns_.reset();
-  columns_.emplace(points_.rows(), gather(points_.chosen(), column_objects_), points_.measure(),
-                   update_.wide);
-  packed_at_ = merges_;
-  stride_ = ceil_div<Offset>(columns_->size(), Points::kPanel) * Points::kPanel + Points::kPanel;
-  distances_.resize(stride_ * Tile::kRows);
-}
 
-// Measures up to Tile::kRows objects against the columns.
-void RowSearch::measure(Span<const Index> objects) {
-  const std::vector<Index> stored = gather(points_.chosen(), objects);
-  const Index width = columns_->size();
-  const Index step = columns_->tile_width();
-  const double cost = std::max(count_of(objects), 4) * points_.pair_cost() * width;
-  context_.parallel_for(ceil_div(width, step), cost, [&](Index task, int) {
-    const Index begin = task * step;
-    columns_->lines(points_.rows(), stored, begin, std::min(width, begin + step),
-                    measured(0) + begin, stride_);
-  });
-}
+  void merge(Span<const Merge> merges) override {
+    for (const Merge& merge : merges) {
+      const Index a = place_of_[merge.a];
+      const Index b = place_of_[merge.b];
+      const Join join{weight_[a], weight_[b], merge.height};
+      double* row = row_of(merge.a);
+      update_(row, row_of(merge.b), weight_.data(), width(), join);
+      row[a] = row[b] = kNaN;
+      log_.push_back({a, b, join});
+      rows_[row_at_[merge.a]].synced = count_of(log_);
+      release(merge.b);
+      weight_[a] += weight_[b];
+      partition_.merge(clusters_[merge.a], clusters_[merge.b], merge.height);
+    }
+    if (count_of(log_) > width() / 8) pack();
+  }
 
-// Finds the nearest unmerged point for `point`, and for those whose floors will be reached next.
-void RowSearch::renew(Index point) {
-  std::vector<Index> batch{point};
-  for (; count_of(batch) < Tile::kRows && !by_floor_.empty(); by_floor_.pop_back()) {
-    const Index next = by_floor_.back();
-    if (next != point && changed_at_[next] == 0 && renewed_[next].id == kNone)
-      batch.push_back(next);
-  }
-  freshen_columns();
-  measure(batch);
-  context_.parallel_for(
-      count_of(batch), 1.0 * count_of(batch) * columns_->size(), [&](Index r, int) {
-        Neighbour best;
-        const double* line = measured(r);
-        for (Index k = 0; k < columns_->size(); ++k) {
-          const Index other = column_objects_[k];
-          if (line[k] < best.distance && changed_at_[other] == 0 && other != batch[r])
-            best = {other, line[k]};
-        }
-        renewed_[batch[r]] = best;
-      });
-}
+ private:
+  struct Row {
+    Index cluster;
+    Buffer<double> values;  // NaN for the cluster itself and for those that are gone
+    Index synced = 0;       // with this much of the log
+    Offset used = 0;
+  };
+  struct Step {
+    Index a;
+    Index b;
+    Join join;
+  };
 
-// An unmerged point need only be compared with other such points; see merge_in_order().
-Neighbour RowSearch::nearest_point(Index point) {
-  for (const Neighbour& other : lists_->of(point)) {
-    if (changed_at_[other.id] == 0) return other;
+  Index width() const { return count_of(cluster_at_); }
+  Index most_rows() const {
+    return static_cast<Index>(std::clamp(memory_ / sizeof(double) / width(), 8.0, 8.0 + width()));
   }
-  Neighbour& known = renewed_[point];
-  if (known.id == kNone && std::exchange(floor_given_[point], 1) == 0)
-    return {kNone, lists_->floor(point)};
-  if (known.id == kNone || changed_at_[known.id] > 0) renew(point);
-  return known;
-}
+  Index members(Index cluster) const { return partition_.size(clusters_[cluster]); }
+  // A large cluster keeps its row, so that its members need never be measured again.
+  bool pinned(Index cluster) const {
+    return row_at_[cluster] != kNone && members(cluster) >= pin_size_;
+  }
 
-// Frees the line that is cheapest to get back, by size and by how long it has lain unused.
-void RowSearch::evict(Index spare) {
-  Index victim = kNone;
-  double least = kInfinity;
-  for (Index line = 0; line < count_of(lines_); ++line) {
-    const Index cluster = lines_[line].cluster;
-    if (cluster == kNone || cluster == spare || pinned(cluster)) continue;
-    const double worth = members(cluster) / static_cast<double>(uses_ - lines_[line].used + 1);
-    if (worth < least) std::tie(least, victim) = std::pair(worth, line);
+  void pack() {
+    std::vector<Index> living;
+    std::copy_if(cluster_at_.begin(), cluster_at_.end(), std::back_inserter(living),
+                 [&](Index cluster) { return members(cluster) > 0; });
+    const auto last_measured = std::stable_partition(
+        living.begin(), living.end(), [&](Index cluster) { return !pinned(cluster); });
+    const std::vector<Index> old_places = gather(place_of_, living);
+    for (Row& row : rows_) {
+      catch_up(row);
+      Buffer<double> packed(count_of(living));
+      for (Index k = 0; k < count_of(living); ++k) packed[k] = row.values[old_places[k]];
+      row.values = std::move(packed);
+      row.synced = 0;
+      context_.checkpoint();
+    }
+    log_.clear();
+    spare_.clear();
+    const std::vector<Index> names = gather(clusters_, living);
+    groups_ = partition_.groups({names.data(), last_measured - living.begin()});
+    group_of_ = groups_.group_of_members();
+    weight_ = partition_.weights(names);
+    cluster_at_ = std::move(living);
+    for (Index place = 0; place < width(); ++place) place_of_[cluster_at_[place]] = place;
+    columns_.reset();
+    columns_.emplace(points_.rows(), gather(points_.chosen(), groups_.members), points_.measure(),
+                     update_.wide);
   }
-  // Older rows rely on this one for their distance to its cluster.
-  const Index cluster = lines_[victim].cluster;
-  const double* row = changed_at_[cluster] > 0 ? row_of(cluster, kNone) : nullptr;
-  for (Index line = 0; row != nullptr && line < count_of(lines_); ++line) {
-    if (lines_[line].cluster != kNone && lines_[line].synced < changed_at_[cluster])
-      values(line)[cluster] = row[lines_[line].cluster];
-  }
-  line_of_[cluster] = lines_[victim].cluster = kNone;
-  free_.push_back(victim);
-}
 
-// `wanted`, and `room` more: those nearest to the large cluster that was last asked about.
-std::vector<Index> RowSearch::likely_next(Index wanted, std::size_t room) const {
-  const bool has_recent = last_asked_ != kNone && line_of_[last_asked_] != kNone;
-  if (!has_recent) return {wanted};
-  const double* recent = values(line_of_[last_asked_]);
-  // Only the very nearest are considered, so that far-fetched guesses do not push out good ones.
-  std::vector<Keyed> best(Tile::kRows, {kInfinity, wanted});
-  for (Index k = 0; k < size(); ++k) {
-    if (!(recent[k] + gone_[k] < best.front().key)) continue;
-    std::pop_heap(best.begin(), best.end());
-    best.back() = {recent[k], k};
-    std::push_heap(best.begin(), best.end());
-  }
-  std::sort_heap(best.begin(), best.end());
-  std::vector<Index> batch{wanted};
-  for (const Keyed& other : best) {
-    const Index k = other.item;
-    if (batch.size() <= room && line_of_[k] == kNone && k != wanted && members(k) <= 4)
-      batch.push_back(k);
-  }
-  return batch;
-}
-
-void RowSearch::fetch(const std::vector<Index>& batch) {
-  freshen_columns();
-  const bool greatest = update_.linkage == Linkage::kComplete;
-  const Index count = count_of(batch);
-  const Index width = columns_->size();
-  const Groups groups = partition_.groups(gather(clusters_, batch));
-  for (const Index cluster : batch) {
-    line_of_[cluster] = free_.back();
-    free_.pop_back();
-    lines_[line_of_[cluster]] = {cluster, kNone, uses_, true};  // not synced until it is whole
-  }
-  const Index total = count_of(groups.members);
-  for (Index first = 0; first < total; first += Tile::kRows) {
-    const Index last = std::min(total, first + Tile::kRows);
-    measure({&groups.members[first], last - first});
-    context_.parallel_for(count, 2.0 * (last - first) * width, [&](Index g, int) {
-      double* row = values(line_of_[batch[g]]);
-      for (Index m = std::max(first, groups.start[g]); m < std::min(last, groups.start[g + 1]);
-           ++m) {
-        if (m == groups.start[g]) std::fill_n(row, size(), 0.0);
-        const double* line = measured(m - first);
-        const double mass = groups.mass[m];
-        for (Index k = 0; k < width; ++k) {
-          const Index object = column_objects_[k];
-          double& pooled = row[cluster_of_[object]];
-          pooled = greatest ? Complete::combine(pooled, line[k])
-                            : pooled + Mean::term(mass, partition_.mass(object), line[k]);
-        }
+  void catch_up(Row& row) const {
+    const double weight = partition_.weight(clusters_[row.cluster]);
+    double* values = row.values.data();
+    with_reducible_rule(update_.linkage, [&](auto rule) {
+      for (const Step& step : Span<const Step>(log_).slice(row.synced, count_of(log_))) {
+        values[step.a] =
+            rule.update(values[step.a], std::exchange(values[step.b], kNaN), weight, step.join);
       }
     });
+    row.synced = count_of(log_);
   }
-  context_.parallel_for(count, 3.0 * count * size(), [&](Index g, int) {
-    double* row = values(line_of_[batch[g]]);
-    // On distances scaled by Ward's factor, Ward's terms would be twice the mean's.
-    const double scale = is_ward(update_.linkage) ? 2 : 1;
-    const Bulk own = groups.bulk(g);
-    with_rule(update_.linkage, [&](auto rule) {
-      vectorised(update_.wide, [&](auto target) HK_KERNEL {
-        for_each_value<Vec<decltype(target)>>(size(), [&](auto at) HK_KERNEL {
-          at.put(row, rule.finish(scale * at(row), own, at(mass_.data()), at(inner_.data())));
-        });
+
+  void release(Index cluster) {
+    const Index at = std::exchange(row_at_[cluster], kNone);
+    spare_.push_back(std::move(rows_[at].values));
+    std::swap(rows_[at], rows_.back());
+    rows_.pop_back();
+    if (at < count_of(rows_)) row_at_[rows_[at].cluster] = at;
+  }
+
+  // The row that is cheapest to get back, by size and by how long it has lain unused. It is never
+  // the one that was used last.
+  Index least_wanted() const {
+    Index victim = kNone;
+    double least = kInfinity;
+    for (const Row& row : rows_) {
+      const double worth = members(row.cluster) / static_cast<double>(uses_ - row.used);
+      if (worth < least && !pinned(row.cluster)) std::tie(least, victim) = std::pair(worth, row.cluster);
+    }
+    return victim;
+  }
+
+  // The distances from `own`, one group, to the groups that start among members begin to end - 1.
+  template <class Rule>
+  void pool(const Groups& own, const std::vector<Index>& rows, Index begin, Index end, double* out,
+            Tile& tile) const {
+    // Ward's terms, on distances scaled by its factor, are twice those of the mean.
+    constexpr bool kWard = std::is_same_v<Rule, Ward>;
+    using Fold = std::conditional_t<kWard, Mean, Rule>;
+    const auto first_from = [&](Index member) { return member == 0 ? 0 : group_of_[member - 1] + 1; };
+    const Index first = first_from(begin);
+    const Index last = first_from(end);
+    const Index step = std::min(Tile::kColumns, columns_->tile_width());
+    std::array<double, Tile::kColumns> totals{};
+    totals.fill(Rule::kEmpty);
+    std::fill(out + first, out + last, Rule::kEmpty);
+    for (Index from = groups_.start[first] / 8 * 8; from < groups_.start[last]; from += step) {
+      const Index wanted = std::max(from, groups_.start[first]);
+      const Index to = std::min(from + step, groups_.start[last]);
+      for (Index m = 0; m < count_of(rows); ++m) {
+        if (m % Tile::kRows == 0) {
+          if (m > 0) context_.checkpoint();
+          columns_->lines(points_.rows(), {&rows[m], std::min(Tile::kRows, count_of(rows) - m)},
+                          from, to, tile.line(0), Tile::kStride);
+        }
+        fold_segment<Fold>({m, wanted, to, tile.line(m % Tile::kRows) + (wanted - from)},
+                           own.mass[m] * (kWard ? 2 : 1), groups_.mass.data(), wanted,
+                           totals.data(), update_.wide);
+      }
+      fold_groups<Rule>({totals.data(), to - wanted}, group_of_.data() + wanted, 0, out);
+    }
+    finish_line<Rule>(own.bulk(0), groups_, first, last, out + first, update_.wide);
+  }
+
+  void fetch(Index cluster) {
+    if (count_of(rows_) >= most_rows()) release(least_wanted());
+    if (spare_.empty()) spare_.emplace_back(width());
+    Row row{cluster, std::move(spare_.back())};
+    spare_.pop_back();
+    double* values = row.values.data();
+    const Groups own = partition_.groups({&clusters_[cluster], 1});
+    const std::vector<Index> rows = gather(points_.chosen(), own.members);
+    const double cost = (count_of(rows) + 2) * points_.pair_cost();
+    context_.parallel_ranges(columns_->size(), std::min(cost, 20.0),
+                             [&](Index begin, Index end, int worker) {
+      with_reducible_rule(update_.linkage, [&](auto rule) {
+        pool<decltype(rule)>(own, rows, begin, end, values, rooms_[worker]);
       });
     });
-    for (Index line = 0; line < count_of(lines_); ++line) {
-      const Line& other = lines_[line];
-      if (other.cluster == kNone || other.synced == kNone || !pinned(other.cluster)) continue;
-      row[other.cluster] = values(line)[batch[g]];
+    std::fill(values + groups_.size(), values + width(), 0.0);
+    catch_up(row);
+    for (Row& other : rows_) {
+      if (!pinned(other.cluster)) continue;
+      catch_up(other);
+      values[place_of_[other.cluster]] = other.values[place_of_[cluster]];
     }
-  });
-  for (const Index cluster : batch) lines_[line_of_[cluster]].synced = merges_;
-}
-
-// Never evicts `spare`. A merge changes only the row of the union, so other rows catch up from it.
-double* RowSearch::row_of(Index cluster, Index spare) {
-  if (line_of_[cluster] == kNone) {
-    // Four rows cost little more than one. Beyond that, guess as much as guessing has paid.
-    const Index wanted = std::min(
-        {Tile::kRows, 4 + std::exchange(good_guesses_, 0) / 2 * 4, count_of(lines_) / 4 + 1});
-    const std::vector<Index> batch = likely_next(cluster, wanted - 1);
-    while (free_.size() < batch.size()) evict(spare);
-    fetch(batch);
+    values[place_of_[cluster]] = kNaN;
+    row_at_[cluster] = count_of(rows_);
+    rows_.push_back(std::move(row));
   }
-  Line& own = lines_[line_of_[cluster]];
-  double* row = values(line_of_[cluster]);
-  for (Index line = 0; own.synced < merges_ && line < count_of(lines_); ++line) {
-    const Index other = lines_[line].cluster;
-    if (other != kNone && changed_at_[other] > own.synced) row[other] = values(line)[cluster];
-  }
-  row[cluster] = kNaN;
-  good_guesses_ += static_cast<Index>(std::exchange(own.guessed, false));
-  own.synced = merges_;
-  own.used = ++uses_;
-  return row;
-}
 
-Neighbour RowSearch::nearest(Index cluster, int /*worker*/) {
-  if (lists_ != nullptr && changed_at_[cluster] == 0) return nearest_point(cluster);
-  const double* row = row_of(cluster, kNone);
-  const double* gone = gone_.data();
-  const Neighbour best = vectorised(update_.wide, [&](auto target) HK_KERNEL {
-    using V = Vec<decltype(target)>;
-    const auto value = [=](auto at) HK_KERNEL { return at(row) + at(gone); };
-    const double least = least_value<V>(size(), value);
-    return least < kInfinity ? Neighbour{first_equal<V>(size(), least, value), least} : Neighbour();
-  });
-  if (last_asked_ == kNone || 4 * members(cluster) > members(last_asked_)) last_asked_ = cluster;
-  return best;
-}
-
-void RowSearch::merge(Span<const Merge> merges) {
-  for (const Merge& merge : merges) {
-    double* row = row_of(merge.a, merge.b);
-    update_(row, row_of(merge.b, merge.a), weight_.data(), size(),
-            {weight_[merge.a], weight_[merge.b], merge.height});
-    const Index freed = std::exchange(line_of_[merge.b], kNone);
-    lines_[freed].cluster = kNone;
-    free_.push_back(freed);
-    for (Index i = clusters_[merge.b]; i != kNone; i = partition_.next(i)) cluster_of_[i] = merge.a;
-    partition_.merge(clusters_[merge.a], clusters_[merge.b], merge.height);
-    note_bulk(merge.a);
-    gone_[merge.b] = kNaN;
-    lines_[line_of_[merge.a]].synced = changed_at_[merge.a] = changed_at_[merge.b] = ++merges_;
+  double* row_of(Index cluster) {
+    if (row_at_[cluster] == kNone) fetch(cluster);
+    Row& row = rows_[row_at_[cluster]];
+    catch_up(row);
+    row.used = ++uses_;
+    return row.values.data();
   }
+
+  const Points& points_;
+  Partition& partition_;
+  const std::vector<Index>& clusters_;
+  Updater update_;
+  double memory_;
+  Context& context_;
+  Index pin_size_ = 0;
+  Offset uses_ = 0;
+  std::vector<Row> rows_;
+  std::vector<Buffer<double>> spare_;
+  std::vector<Step> log_;
+  // By cluster.
+  std::vector<Index> row_at_;
+  std::vector<Index> place_of_;
+  // By place.
+  std::vector<Index> cluster_at_;
+  std::vector<double> weight_;
+  // The clusters that were not pinned at the last packing. They have the first places.
+  Groups groups_;
+  std::vector<Index> group_of_;
+  std::optional<Points> columns_;
+  std::vector<Tile> rooms_;
+};
+
+}  // namespace
+
+Merges merge_on_rows(const Points& points, Partition& partition, Linkage linkage, Index goal,
+                     double memory, Context& context) {
+  const std::vector<Index> clusters = partition.clusters();
+  context.begin_stage("Merging", count_of(clusters) - goal);
+  RowSearch search(points, partition, clusters, linkage, memory, context);
+  Merges merges;
+  append_merges(merges, merge_in_rounds(search, goal, context), clusters);
+  return merges;
 }
 
 }  // namespace hk

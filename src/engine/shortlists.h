@@ -25,6 +25,11 @@ class Shortlists {
   // No object off the list is nearer than this.
   double floor(Index object) const { return of(object)[length_ - 1].distance; }
 
+  // Gives an empty list a floor: it then takes no offer beyond `distance`.
+  void cap(Index object, double distance) {
+    std::fill_n(&entries_[Offset{object} * length_], length_, Neighbour{kNone, distance});
+  }
+
   // The outcome does not depend on the order of the offers.
   void offer(Index object, Index other, double distance) {
     Neighbour* list = &entries_[Offset{object} * length_];
@@ -35,6 +40,9 @@ class Shortlists {
     }
     list[place] = {other, distance};
   }
+
+  // Offers a whole list, which is in order.
+  void absorb(Index object, Span<const Neighbour> sorted);
 
  private:
   Index length_;

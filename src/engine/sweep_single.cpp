@@ -4,11 +4,14 @@
 
 #include "base/union_find.h"
 #include "engine/boruvka.h"
+#include "linkage/contraction.h"
 
 namespace hk {
 namespace {
 
 constexpr Index kFirstLength = 8;
+// Longer lists are worth their cost where a second sweep has to compute its distances again.
+constexpr Index kComputedLength = 16;
 constexpr Index kLongest = 128;
 
 // The two members that make an edge between groups. They matter, because a group may hold a longer
@@ -34,14 +37,30 @@ Merge find_ends(const PairSource& source, Span<const Index> xs, Span<const Index
   return best;
 }
 
-}  // namespace
+// Turns lists of lower bounds into lists of distances. The floor stays, and cuts each list short.
+Shortlists measured(const Shortlists& bounds, const PairSource& source, Context& context) {
+  Shortlists lists(bounds.size(), bounds.length(), context);
+  context.parallel_each(bounds.size(), 300 + 40 * source.pair_cost(), [&](Index object) {
+    Index others[kComputedLength];
+    double distances[kComputedLength];
+    const Index count = bounds.length();
+    for (Index k = 0; k < count; ++k) others[k] = bounds.of(object)[k].id;
+    source.block({&object, 1}, {others, count}, distances);
+    lists.cap(object, bounds.floor(object));
+    for (Index k = 0; k < count; ++k) lists.offer(object, others[k], distances[k]);
+  });
+  return lists;
+}
 
-Merges sweep_spanning_tree(const PairSource& source, const Sweeper& sweeper, Context& context) {
+// sweep_groups(groups, length) gives the shortlists of components.
+template <class Sweep>
+Merges span_by_sweeps(const PairSource& source, const Shortlists& first_lists, Sweep sweep_groups,
+                      Context& context) {
   const Index n = source.size();
-  Merges edges = span(sweeper(nullptr, std::min(n - 1, kFirstLength)), nullptr, context);
+  Merges edges = span(first_lists, nullptr, context);
   Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
   UnionFind components(n);
-  for (Index done = 0; done < count_of(edges) && count_of(edges) < n - 1;) {
+  for (Index done = 0; count_of(edges) < n - 1;) {
     for (; done < count_of(edges); ++done) {
       const Index a = components.find(edges[done].a);
       const Index b = components.find(edges[done].b);
@@ -56,7 +75,8 @@ Merges sweep_spanning_tree(const PairSource& source, const Sweeper& sweeper, Con
     }
     const Index length =
         std::min(groups.size() - 1, std::min(kLongest, kFirstLength * (n / groups.size())));
-    Merges more = span(sweeper(&groups, length), nullptr, context);
+    Merges more = span(sweep_groups(groups, length), nullptr, context);
+    if (more.empty()) break;
     context.parallel_for(count_of(more), 1.0 * n * n, [&](Index i, int) {
       more[i] =
           find_ends(source, groups.of(more[i].a), groups.of(more[i].b), more[i].height, context);
@@ -64,6 +84,28 @@ Merges sweep_spanning_tree(const PairSource& source, const Sweeper& sweeper, Con
     edges.insert(edges.end(), more.begin(), more.end());
   }
   return edges;
+}
+
+}  // namespace
+
+Merges sweep_spanning_tree(const Triangle& distances, Context& context) {
+  const auto sweep_groups = [&](const Groups& groups, Index length) {
+    return sweep(contract(distances, groups, Linkage::kSingle, context), length, {}, context);
+  };
+  const Index length = std::min(distances.size() - 1, kFirstLength);
+  return span_by_sweeps(distances, sweep(distances, length, {}, context), sweep_groups, context);
+}
+
+Merges sweep_spanning_tree(const Points& points, const Passes& passes, Context& context) {
+  const auto sweep_groups = [&](const Groups& groups, Index length) {
+    return passes.sweep(&groups, length, Reading::kDistances);
+  };
+  const Index length = std::min(points.size() - 1, kComputedLength);
+  const Shortlists lists =
+      Screen::suits(points, context)
+          ? measured(passes.sweep(nullptr, length, Reading::kBounds), points, context)
+          : passes.sweep(nullptr, length, Reading::kDistances);
+  return span_by_sweeps(points, lists, sweep_groups, context);
 }
 
 }  // namespace hk

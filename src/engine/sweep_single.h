@@ -2,17 +2,13 @@
 // which mostly finishes the tree, and then on those of the components that are left.
 #pragma once
 
-#include <functional>
-
-#include "engine/shortlists.h"
-#include "linkage/partition.h"
+#include "engine/passes.h"
 
 namespace hk {
 
-// Sweeps the distances between groups, or between single objects if that is null.
-using Sweeper = std::function<Shortlists(const Groups* groups, Index length)>;
-
-// The edges of the spanning tree, in no order; too few if some would be infinite.
-Merges sweep_spanning_tree(const PairSource& source, const Sweeper& sweeper, Context& context);
+// Both return the edges of the spanning tree, in no order; too few if some would be infinite.
+Merges sweep_spanning_tree(const Triangle& distances, Context& context);
+// `points` are the objects of `passes`.
+Merges sweep_spanning_tree(const Points& points, const Passes& passes, Context& context);
 
 }  // namespace hk

@@ -24,9 +24,9 @@ struct SweepSettings {
 void sweep_stored(const PairSource& source, std::vector<double> weights,
                   const SweepSettings& settings, Attempt& attempt, Context& context);
 
-// For data and any linkage but single, carrying on from `partition`. Where shortlists prove too
-// little, as for centroid and median, cached rows take their place. Those two merge in order.
-void sweep_computed(const Passes& passes, Partition& partition, const SweepSettings& settings,
-                    Attempt& attempt, Context& context);
+// For data and a reducible linkage other than single, carrying on from `partition`. `points` are
+// the objects of `passes`. Where shortlists prove too little, cached rows take their place.
+void sweep_computed(const Points& points, const Passes& passes, Partition& partition,
+                    const SweepSettings& settings, Attempt& attempt, Context& context);
 
 }  // namespace hk

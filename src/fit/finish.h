@@ -10,9 +10,6 @@
 
 namespace hk {
 
-// The weights by which Ward scales the first distances, or none if it need not.
-std::vector<double> ward_weights(const Request& request);
-
 // Puts the merges of n objects in their final order.
 void put_in_order(Merges& merges, Linkage linkage, Index n, Context& context);
 

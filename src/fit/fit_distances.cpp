@@ -9,14 +9,17 @@
 #include "fit/fit.h"
 #include "fit/plan.h"
 #include "linkage/adjusted.h"
-#include "linkage/contraction.h"
 
 namespace hk {
 namespace {
 
-// Outside this range a height may have overflowed, or lost digits to underflow.
+// Below this a height may have lost digits to underflow.
 constexpr double kLeastSafe = 1e-280;
-constexpr double kLargestSafe = 1e280;
+
+// The `members` of stats leave the first distances as they are.
+std::vector<double> first_weights(const Request& request) {
+  return request.drop_in ? std::vector<double>() : ward_weights(request.linkage, request.weights);
+}
 
 bool lost_to_underflow(const Merges& merges, const PairSource& source) {
   return std::any_of(merges.begin(), merges.end(), [&](const Merge& merge) {
@@ -45,14 +48,8 @@ bool looks_tied(const PairSource& source) {
 Attempt attempt_with(Engine engine, const Triangle& distances, const Request& request,
                      double margin, Context& context) {
   if (engine == Engine::kPrim) return {prim(distances, context.wide_vectors())};
-  if (request.linkage == Linkage::kSingle) {
-    const auto sweeper = [&](const Groups* groups, Index length) {
-      if (groups == nullptr) return sweep(distances, length, {}, context);
-      return sweep(contract(distances, *groups, Linkage::kSingle, context), length, {}, context);
-    };
-    return {sweep_spanning_tree(distances, sweeper, context)};
-  }
-  const Adjusted source(distances, request.on_squares(), ward_weights(request),
+  if (request.linkage == Linkage::kSingle) return {sweep_spanning_tree(distances, context)};
+  const Adjusted source(distances, request.on_squares(), first_weights(request),
                         context.wide_vectors());
   Attempt attempt;
   sweep_stored(source, request.weights, {request.linkage, margin, kInfinity, replay_limit(request)},
@@ -94,13 +91,6 @@ Merges try_shortcut(Engine engine, const Triangle& distances, const Request& req
 
 }  // namespace
 
-std::vector<double> ward_weights(const Request& request) {
-  const std::vector<double>& weights = request.weights;
-  const bool scales = is_ward(request.linkage) && !request.drop_in &&
-                      std::any_of(weights.begin(), weights.end(), [](double w) { return w != 1; });
-  return scales ? weights : std::vector<double>();
-}
-
 void put_in_order(Merges& merges, Linkage linkage, Index n, Context& context) {
   if (!is_reducible(linkage)) return;
   if (linkage != Linkage::kSingle) lift_above_children(merges, n);
@@ -113,13 +103,13 @@ Merges replay_exactly(const PairSource& source, bool squared, const Request& req
   const bool square = request.on_squares() && !squared;
   Merges merges;
   try {
-    merges = replay(Adjusted(source, square, ward_weights(request), wide), request.weights,
+    merges = replay(Adjusted(source, square, first_weights(request), wide), request.weights,
                     {request.linkage, wide}, 0, context)
                  .merges;
     if (square && lost_to_underflow(merges, source)) throw OutOfRange();
     if (request.on_squares()) take_roots(merges);
   } catch (const OutOfRange&) {
-    merges = replay(Adjusted(source, false, ward_weights(request), wide, square), request.weights,
+    merges = replay(Adjusted(source, false, first_weights(request), wide, square), request.weights,
                     {request.linkage, wide, true, square}, 0, context)
                  .merges;
     if (squared) take_roots(merges);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/centre_search.h"
+#include "engine/centre_sweeps.h"
 #include "engine/heap.h"
 #include "engine/kd_single.h"
 #include "engine/line.h"
@@ -34,8 +35,8 @@ class RowFit {
 
   // Nothing if a near tie leaves the job to replay.
   std::optional<Merges> run() {
-    const Engine engine = plan(request_, {n_, rows_.dimension(), measure_, rows_.any_gap()},
-                               [&] { return kd_search_work(tree(), context_); });
+    const Engine engine = plan(request_, {n_, rows_.dimension(), working_measure(), rows_.any_gap()},
+                               [&](double most) { return kd_search_within(tree(), most, context_); });
     if (engine != Engine::kKdTree) tree_.reset();
     if (engine == Engine::kReplay) {
       if (margin_ > 0) return std::nullopt;
@@ -62,10 +63,17 @@ class RowFit {
   }
 
   // Gives squares if the linkage works on them.
-  Points points() const {
+  Measure working_measure() const {
     Measure measure = measure_;
     if (request_.on_squares()) measure.form = Form::kSquaredChord;
-    return {rows_, measure, context_.wide_vectors()};
+    return measure;
+  }
+
+  Points points() const { return {rows_, working_measure(), context_.wide_vectors()}; }
+
+  Passes passes_over(const std::vector<Index>& objects) const {
+    return {rows_, objects, gather(request_.weights, objects), working_measure(), linkage_,
+            request_.farm, context_};
   }
 
   SweepSettings sweep_settings() const {
@@ -79,21 +87,19 @@ class RowFit {
   }
 
   Attempt from_all_pairs(Engine engine) const {
-    const Points source = points();
-    const Passes passes(source, linkage_, ward_weights(request_), request_.farm, context_);
+    const Passes passes = passes_over(sequence(n_));
     Attempt attempt;
     if (engine == Engine::kPrim) {
       Triangle matrix(n_, context_);
       passes.fill(nullptr, matrix.writable());
       attempt.merges = fit_distances(matrix, request_, context_);
     } else if (linkage_ == Linkage::kSingle) {
-      const auto sweeper = [&](const Groups* groups, Index length) {
-        return passes.sweep(groups, length);
-      };
-      attempt.merges = sweep_spanning_tree(source, sweeper, context_);
+      attempt.merges = sweep_spanning_tree(points(), passes, context_);
+    } else if (engine == Engine::kCentres) {
+      attempt.merges = sweep_centres(passes, replay_limit(request_) / 4, context_);
     } else {
       Partition partition(linkage_, request_.weights);
-      sweep_computed(passes, partition, sweep_settings(), attempt, context_);
+      sweep_computed(points(), passes, partition, sweep_settings(), attempt, context_);
     }
     put_in_order(attempt.merges, linkage_, n_, context_);
     if (request_.on_squares()) from_squared_chords(attempt.merges);
@@ -143,7 +149,7 @@ class RowFit {
       search.rebuild();
     }
     if (pools && !attempt.near_tie) {
-      sweep_computed({*members, linkage_, {}, request_.farm, context_}, search.partition(),
+      sweep_computed(*members, passes_over(order), search.partition(),
                      sweep_settings(), attempt, context_);
     }
     return attempt;

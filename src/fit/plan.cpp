@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linkage/centres.h"
 #include "metric/triangle.h"
 
 namespace hk {
@@ -48,22 +49,22 @@ Engine plan(const Request& request, Index n) {
 }
 
 Engine plan(const Request& request, const Shape& shape,
-            const std::function<double()>& search_work) {
+            const std::function<bool(double)>& search_within) {
   const auto allowed = [&](Engine engine) {
     return request.engine == Engine::kPlanned || request.engine == engine;
   };
   if (allowed(Engine::kLine) && lies_on_line(shape)) return Engine::kLine;
   if (allowed(Engine::kKdTree) && suits_kd_tree(request.linkage, shape)) {
-    const double most_work = break_even(request, shape);
+    const double most_work = getenv("BE") ? atof(getenv("BE")) : break_even(request, shape); // DEBUG
     if (request.engine == Engine::kKdTree ||
-        (most_work > 4 && shape.columns < shape.rows && search_work() < most_work)) {
+        (most_work > 4 && shape.columns < shape.rows && search_within(most_work))) {
       return Engine::kKdTree;
     }
   }
   // Up to 2,000 rows, ties may need replay on a whole matrix, which is at most 16 MB.
-  if (allowed(Engine::kSweeps) && Triangle::bytes(shape.rows) > request.memory &&
-      !request.stats_ties(shape.rows))
-    return Engine::kSweeps;
+  if (!allowed(Engine::kSweeps) || request.stats_ties(shape.rows)) return plan(request, shape.rows);
+  if (Centres::suffice(request.linkage, shape.measure) && !shape.has_gaps) return Engine::kCentres;
+  if (Triangle::bytes(shape.rows) > request.memory) return Engine::kSweeps;
   return plan(request, shape.rows);
 }
 

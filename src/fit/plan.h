@@ -22,8 +22,9 @@ Index replay_limit(const Request& request);
 // For stored distances.
 Engine plan(const Request& request, Index n);
 
-// For data. `search_work` builds a k-d tree and counts what a search of it costs; it is called only
-// if the answer matters.
-Engine plan(const Request& request, const Shape& shape, const std::function<double()>& search_work);
+// For data. search_within(work) builds a k-d tree and tells whether a search of it costs less than
+// that; it is called only if the answer matters.
+Engine plan(const Request& request, const Shape& shape,
+            const std::function<bool(double)>& search_within);
 
 }  // namespace hk

@@ -10,7 +10,7 @@ namespace hk {
 class Farm;
 
 // Only tests and benchmarks choose one, by its number.
-enum class Engine { kPlanned, kReplay, kSweeps, kKdTree, kLine, kPrim };
+enum class Engine { kPlanned, kReplay, kSweeps, kKdTree, kLine, kPrim, kCentres };
 
 struct Request {
   Linkage linkage;

@@ -8,6 +8,13 @@
 
 namespace hk {
 
+// The weights by which Ward scales the first distances, or none if it need not.
+inline std::vector<double> ward_weights(Linkage linkage, const std::vector<double>& weights) {
+  const auto is_one = [](double weight) { return weight == 1; };
+  const bool scales = is_ward(linkage) && !std::all_of(weights.begin(), weights.end(), is_one);
+  return scales ? weights : std::vector<double>();
+}
+
 class Adjusted : public PairSource {
  public:
   // `base` must outlive this. Without `ward_weights` there is no scaling. With `on_roots`

@@ -31,11 +31,10 @@ void fold_groups(Span<double> by_member, const Index* group_of, Index first_grou
   }
 }
 
-// Turns the totals of `group` with groups begin to end - 1 into distances.
+// Turns the totals of a cluster with groups begin to end - 1 into distances.
 template <class Rule>
-void finish_line(const Groups& groups, Index group, Index begin, Index end, double* totals,
+void finish_line(const Bulk own, const Groups& groups, Index begin, Index end, double* totals,
                  bool wide) {
-  const Bulk own = groups.bulk(group);
   const double* mass = groups.total_mass.data() + begin;
   const double* inner = groups.inner.data() + begin;
   vectorised(wide, [&](auto target) HK_KERNEL {

@@ -4,7 +4,7 @@
 // and b = d(j,k) (Lance and Williams 1967). Rounding decides ties, so the order of operations is
 // that of stats::hclust and must not be tidied.
 //
-// A linkage can also be pooled straight from the distances between members: combine()
+// A reducible linkage can also be pooled straight from the distances between members: combine()
 // folds term() over all pairs across two clusters, starting from kEmpty, and finish() gives the
 // result. Each member has a mass, which is its weight unless the linkage is halving.
 #pragma once
@@ -57,8 +57,7 @@ struct Join {
   double c;
 };
 
-// What finish() needs of a cluster: its total mass, and the sum of the heights inside it, or for
-// centroid and median the mean squared distance of its members from its centre.
+// What finish() needs of a cluster: its total mass, and the sum of the heights inside it.
 struct Bulk {
   double mass;
   double inner;
@@ -145,22 +144,14 @@ struct Ward : Summed {
   }
 };
 
-// The squared gap between two centres is the mean square between members, less both variances.
-struct Gap : Mean {
-  template <class T>
-  HK_INLINE static T finish(const T& total, const Bulk& x, const T& mass, const T& inner) {
-    return Mean::finish(total, x, mass, inner) - (x.inner + inner);
-  }
-};
-
-struct Median : Gap {
+struct Median {
   template <class T>
   HK_INLINE static T update(const T& a, const T& b, const T& /*nk*/, const Join& join) {
     return ((a + b) - join.c / 2) / 2.0;
   }
 };
 
-struct Centroid : Gap {
+struct Centroid {
   template <class T>
   HK_INLINE static T update(const T& a, const T& b, const T& /*nk*/, const Join& join) {
     const double total = join.ni + join.nj;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "linkage/linkage.h"
@@ -21,6 +22,12 @@ struct Groups {
   Span<const Index> of(Index group) const {
     return Span<const Index>(members).slice(start[group], start[group + 1]);
   }
+  std::vector<Index> group_of_members() const {
+    std::vector<Index> result;
+    result.reserve(start.back());
+    for (Index group = 0; group < size(); ++group) result.resize(start[group + 1], group);
+    return result;
+  }
   void clear() {
     members.clear();
     start.resize(1);
@@ -34,13 +41,12 @@ struct Groups {
 class Partition {
  public:
   Partition(Linkage linkage, const std::vector<double>& weights)
-      : linkage_(linkage),
-        halving_(is_halving(linkage)),
+      : halving_(is_halving(linkage)),
         member_(weights.size()),
         cluster_(weights.size()) {
     for (Index i = 0; i < objects(); ++i) {
-      member_[i] = {halving_ ? 1 : weights[i], kNone};
-      cluster_[i] = {weights[i], 0, i, 1};
+      member_[i] = {weights[i], kNone, 0};
+      cluster_[i] = {weights[i], 0, i, 1, 0};
     }
   }
 
@@ -51,25 +57,23 @@ class Partition {
   Bulk bulk(Index cluster) const {
     return {halving_ ? 1 : weight(cluster), cluster_[cluster].inner};
   }
-  double mass(Index member) const { return member_[member].mass; }
-  // The member after this one in its cluster, or kNone.
-  Index next(Index member) const { return member_[member].next; }
-
+  
   void merge(Index keep, Index gone, double height) {
     Cluster& kept = cluster_[keep];
     Cluster& absorbed = cluster_[gone];
+    // Only the smaller part is walked, so that a cluster may grow one by one.
+    const bool keeps_more = kept.size >= absorbed.size;
+    const Index depth = (keeps_more ? kept : absorbed).depth;
+    const Index shift = (keeps_more ? absorbed : kept).depth - depth;
+    for (Index i = keeps_more ? gone : keep; halving_ && i != kNone; i = member_[i].next) {
+      member_[i].depth += shift;
+    }
     member_[kept.last].next = gone;
-    const double inner =
-        is_reducible(linkage_)
-            ? kept.inner + absorbed.inner + height
-            : union_variance(kept.inner, absorbed.inner, height,
-                             share_of_second(linkage_, kept.weight, absorbed.weight));
-    kept = {kept.weight + absorbed.weight, inner, absorbed.last,
-            kept.size + std::exchange(absorbed.size, 0)};
-    for (Index i = keep; halving_ && i != kNone; i = next(i)) member_[i].mass /= 2;
+    kept = {kept.weight + absorbed.weight, kept.inner + absorbed.inner + height, absorbed.last,
+            kept.size + std::exchange(absorbed.size, 0), depth + 1};
   }
 
-  std::vector<Index> clusters() const {
+std::vector<Index> clusters() const {
     std::vector<Index> result;
     for (Index i = 0; i < objects(); ++i) {
       if (size(i) > 0) result.push_back(i);
@@ -93,9 +97,10 @@ class Partition {
   }
 
   void append_to(Groups& groups, Index cluster) const {
-    for (Index i = cluster; i != kNone; i = next(i)) {
+    for (Index i = cluster; i != kNone; i = member_[i].next) {
       groups.members.push_back(i);
-      groups.mass.push_back(member_[i].mass);
+      const Index depth = cluster_[cluster].depth + member_[i].depth;
+ groups.mass.push_back(halving_ ? std::ldexp(1.0, -depth) : member_[i].weight);
     }
     groups.start.push_back(count_of(groups.members));
     groups.total_mass.push_back(bulk(cluster).mass);
@@ -110,17 +115,18 @@ class Partition {
 
  private:
   struct Member {
-    double mass;
-    Index next;
+    double weight;
+    Index next;   // in its cluster, or kNone
+    Index depth;  // with that of its cluster, how many merges lie above it
   };
   struct Cluster {
     double weight;
     double inner;
     Index last;
     Index size;
+    Index depth;
   };
 
-  Linkage linkage_;
   bool halving_;
   std::vector<Member> member_;
   std::vector<Cluster> cluster_;

@@ -6,57 +6,62 @@
 #include "linkage/folds.h"
 
 namespace hk {
-Span<const double> Gauge::measure(Index cluster, Span<const Index> others) {
+
+void MemberRuler::measure(Index cluster, Span<const Index> others, double* out, int worker) {
   constexpr Index kPairsAtOnce = 1 << 16;
-  own_.clear();
-  others_.clear();
-  partition_.append_to(own_, cluster);
-  for (const Index other : others) partition_.append_to(others_, other);
-  const Index width = count_of(own_.members);
-  const Index total = count_of(others_.members);
+  Room& room = rooms_[worker];
+  room.own.clear();
+  room.others.clear();
+  partition_.append_to(room.own, cluster);
+  for (const Index other : others) partition_.append_to(room.others, other);
+  const Index width = count_of(room.own.members);
+  const Index total = count_of(room.others.members);
   const Index step = std::max(Tile::kRows, kPairsAtOnce / width);
-  work_ += Offset{width} * total;
-  distances_.resize(Offset{width} * std::min(step, total));
-  results_.resize(others.size());
+  room.work += Offset{width} * total;
+  room.distances.resize(Offset{width} * std::min(step, total));
   with_reducible_rule(linkage_, [&](auto rule) {
     using Rule = decltype(rule);
     const double* line = nullptr;
-    for (Index group = 0; group < others_.size(); ++group) {
+    for (Index group = 0; group < room.others.size(); ++group) {
       double pooled = Rule::kEmpty;
-      for (Index m = others_.start[group]; m < others_.start[group + 1]; ++m, line += width) {
+      for (Index m = room.others.start[group]; m < room.others.start[group + 1]; ++m, line += width) {
         if (m % step == 0) {
           if (m > 0) context_.checkpoint();
-          source_.block({&others_.members[m], std::min(step, total - m)}, own_.members,
-                        distances_.data());
-          line = distances_.data();
+          source_.block({&room.others.members[m], std::min(step, total - m)}, room.own.members,
+                        room.distances.data());
+          line = room.distances.data();
         }
         double part = Rule::kEmpty;
         for (Index k = 0; k < width; ++k) {
-          part = Rule::combine(part, Rule::term(others_.mass[m], own_.mass[k], line[k]));
+          part = Rule::combine(part, Rule::term(room.others.mass[m], room.own.mass[k], line[k]));
         }
         pooled = Rule::combine(pooled, part);
       }
-      results_[group] =
-          Rule::finish(pooled, own_.bulk(0), others_.total_mass[group], others_.inner[group]);
+      out[group] =
+          Rule::finish(pooled, room.own.bulk(0), room.others.total_mass[group], room.others.inner[group]);
     }
   });
-  return results_;
 }
 
-Pooled::Pooled(const PairSource& members, const Groups& groups, Linkage linkage, Context& context)
-    : members_(members), groups_(groups), linkage_(linkage), context_(context) {
-  for (Index group = 0; group < size(); ++group) group_of_.resize(groups_.start[group + 1], group);
+Offset MemberRuler::take_work() {
+  Offset work = 0;
+  for (Room& room : rooms_) work += std::exchange(room.work, 0);
+  return work;
 }
+
+Pooled::Pooled(const TileSource& members, const Groups& groups, Linkage linkage, Context& context)
+    : members_(members), groups_(groups), group_of_(groups.group_of_members()), linkage_(linkage), context_(context) {}
 
 double Pooled::pair_cost() const {
   const double members_each = static_cast<double>(members_.size()) / size();
   return members_.pair_cost() * members_each * members_each;
 }
 
+// A large group has a band to itself: with others, it would be measured against its own members.
 Index Pooled::band_end(Index first) const {
   Index last = first + 1;
   while (last < size() && last - first < Tile::kRows &&
-         groups_.start[last] - groups_.start[first] < 2 * Tile::kRows) {
+         groups_.start[last + 1] - groups_.start[first] <= 3 * Tile::kRows) {
     ++last;
   }
   return last;
@@ -70,7 +75,7 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
   const Index first_column = groups_.start[std::clamp(first + 1, begin, end)];
   const Index last_column = groups_.start[end];
   if (!tile.inner) tile.inner = std::make_unique<Tile>();
-  with_rule(linkage_, [&](auto rule) {
+  with_reducible_rule(linkage_, [&](auto rule) {
     using Rule = decltype(rule);
     std::vector<double> totals(width, Rule::kEmpty);
     std::array<Index, Tile::kRows> band{};
@@ -99,7 +104,7 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
       double* line = tile.line(r);
       tile.segments[r] = after_diagonal(rows[r], begin, end, line);
       const Index from = tile.segments[r].begin;
-      finish_line<Rule>(groups_, rows[r], from, end, line + (from - begin),
+      finish_line<Rule>(groups_.bulk(rows[r]), groups_, from, end, line + (from - begin),
                         context_.wide_vectors());
     }
   });

@@ -5,38 +5,48 @@
 #include <vector>
 
 #include "linkage/partition.h"
+#include "linkage/ruler.h"
 #include "metric/pair_source.h"
 
 namespace hk {
 
-// Measures one cluster against a few others. It keeps its buffers, so each thread needs its own.
-class alignas(kCacheLine) Gauge {
+class MemberRuler : public Ruler {
  public:
-  Gauge(const PairSource& source, const Partition& partition, Linkage linkage, Context& context)
-      : source_(source), partition_(partition), linkage_(linkage), context_(context) {}
+  // The linkage is reducible. Merges are applied to `partition`.
+  MemberRuler(const PairSource& source, Partition& partition, Linkage linkage, Context& context)
+      : source_(source),
+        partition_(partition),
+        linkage_(linkage),
+        context_(context),
+        rooms_(context.threads()) {}
 
-  // The result lasts until the next call.
-  Span<const double> measure(Index cluster, Span<const Index> others);
-  // How many pairs of members have been read since the last time this was asked.
-  Offset take_work() { return std::exchange(work_, 0); }
+  double weight(Index cluster) const override { return partition_.weight(cluster); }
+  void measure(Index cluster, Span<const Index> others, double* out, int worker) override;
+  void merge(Index keep, Index gone, double height) override {
+    partition_.merge(keep, gone, height);
+  }
+  Offset take_work() override;
 
  private:
+  struct alignas(kCacheLine) Room {
+    Groups own;
+    Groups others;
+    std::vector<double> distances;
+    Offset work = 0;
+  };
+
   const PairSource& source_;
-  const Partition& partition_;
+  Partition& partition_;
   Linkage linkage_;
   Context& context_;
-  Groups own_;
-  Groups others_;
-  std::vector<double> distances_;
-  std::vector<double> results_;
-  Offset work_ = 0;
+  std::vector<Room> rooms_;
 };
 
 // The distances between groups, computed as they are asked for.
 class Pooled : public TileSource {
  public:
   // `members` is a source whose objects are in the order of groups.members. Both must outlive this.
-  Pooled(const PairSource& members, const Groups& groups, Linkage linkage, Context& context);
+  Pooled(const TileSource& members, const Groups& groups, Linkage linkage, Context& context);
 
   Index size() const override { return groups_.size(); }
   double pair_cost() const override;
@@ -44,7 +54,7 @@ class Pooled : public TileSource {
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
 
  private:
-  const PairSource& members_;
+  const TileSource& members_;
   const Groups& groups_;
   std::vector<Index> group_of_;
   Linkage linkage_;

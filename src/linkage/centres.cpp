@@ -1,0 +1,92 @@
+#include "linkage/centres.h"
+
+#include "simd/loops.h"
+
+namespace hk {
+
+bool Centres::suffice(Linkage linkage, Measure measure) {
+  const bool means = linkage == Linkage::kAverage || linkage == Linkage::kMcquitty;
+  return measure.squared() || (means && measure.complement());
+}
+
+Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
+                 Linkage linkage, Measure measure, Context& context)
+    : rows_(rows),
+      objects_(std::move(objects)),
+      linkage_(linkage),
+      measure_(measure),
+      context_(context),
+      weight_(std::move(weights)),
+      variance_(objects_.size()),
+      shift_(objects_.size()),
+      no_shift_(rows.dimension()) {}
+
+double Centres::squared_gap(Index a, Index b) const {
+  const double* x = row(a);
+  const double* y = row(b);
+  const double* x_shift = shift(a);
+  const double* y_shift = shift(b);
+  return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+    return sum_values<Vec<decltype(target)>>(rows_.dimension(), [=](auto at) HK_KERNEL {
+      const auto gap = (at(y) - at(x)) + (at(y_shift) - at(x_shift));
+      return gap * gap;
+    });
+  });
+}
+
+double Centres::distance(Index a, Index b) const {
+  const double gap2 = squared_gap(a, b);
+  if (is_ward(linkage_)) return gap2 * Ward::factor(weight_[a], weight_[b]);
+  if (measure_.squared()) return gap2;
+  return measure_.from_squared_chord(gap2 + (variance_[a] + variance_[b]));
+}
+
+void Centres::measure(Index cluster, Span<const Index> others, double* out, int /*worker*/) {
+  for (const Index other : others) {
+    __builtin_prefetch(row(other));
+    __builtin_prefetch(shift(other));
+  }
+  for (const Index other : others) *out++ = distance(cluster, other);
+}
+
+void Centres::merge(Index keep, Index gone, double /*height*/) {
+  const double share = share_of_second(linkage_, weight_[keep], weight_[gone]);
+  if (!measure_.squared()) {
+    variance_[keep] =
+        union_variance(variance_[keep], variance_[gone], squared_gap(keep, gone), share);
+  }
+  shift_[keep].resize(rows_.dimension());
+  double* own = shift_[keep].data();
+  const double* x = row(keep);
+  const double* y = row(gone);
+  const double* other = shift(gone);
+  vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+    for_each_value<Vec<decltype(target)>>(rows_.dimension(), [=](auto at) HK_KERNEL {
+      at.put(own, at(own) + share * ((at(y) - at(x)) + (at(other) - at(own))));
+    });
+  });
+  weight_[keep] += std::exchange(weight_[gone], 0);
+  shift_[gone] = std::vector<double>();
+}
+
+std::vector<Index> Centres::clusters() const {
+  std::vector<Index> result;
+  for (Index i = 0; i < count_of(weight_); ++i) {
+    if (weight_[i] > 0) result.push_back(i);
+  }
+  return result;
+}
+
+Screen Centres::screen(const std::vector<Index>& clusters) const {
+  Screen result(rows_, gather(objects_, clusters), measure_, context_);
+  context_.parallel_each(count_of(clusters), 2.0 * rows_.dimension(), [&](Index i) {
+    if (!shift_[clusters[i]].empty()) place(result, i, clusters[i]);
+  });
+  return result;
+}
+
+void Centres::place(Screen& screen, Index point, Index cluster) const {
+  screen.place(point, row(cluster), shift(cluster), variance_[cluster]);
+}
+
+}  // namespace hk

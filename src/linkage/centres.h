@@ -1,0 +1,63 @@
+// Clusters that are known by their centres alone. With g the gap between two centres, and v a
+// cluster's mean squared distance from its own:
+//   centroid, median                         g^2
+//   ward.D2                                  g^2 times Ward's factor
+//   average, mcquitty on 1 - similarity      (g^2 + v + v') / 2
+//
+// A centre is held as a shift from the row that names it. A tight clump far from the origin would
+// otherwise lose the digits that tell its clusters apart.
+#pragma once
+
+#include <vector>
+
+#include "linkage/linkage.h"
+#include "linkage/ruler.h"
+#include "metric/screen.h"
+
+namespace hk {
+
+class Centres : public Ruler {
+ public:
+  // Whether centres decide `linkage`, for rows without gaps. `measure` gives squares if the linkage works on them.
+  static bool suffice(Linkage linkage, Measure measure);
+
+  // Object i is row objects[i]. `rows` must outlive this.
+  Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
+          Linkage linkage, Measure measure, Context& context);
+
+  Linkage linkage() const { return linkage_; }
+  double weight(Index cluster) const override { return weight_[cluster]; }
+  void measure(Index cluster, Span<const Index> others, double* out, int worker) override;
+  void merge(Index keep, Index gone, double height) override;
+  // Measuring never costs more than a sweep would.
+  Offset take_work() override { return 0; }
+
+  double distance(Index a, Index b) const;
+  std::vector<Index> clusters() const;
+  // Lower bounds on the distances between `clusters`, before Ward's factor.
+  Screen screen(const std::vector<Index>& clusters) const;
+  // Brings one point of such a screen up to date.
+  void place(Screen& screen, Index point, Index cluster) const;
+  std::vector<double> weights(const std::vector<Index>& clusters) const {
+    return gather(weight_, clusters);
+  }
+
+ private:
+  const double* row(Index cluster) const { return rows_[objects_[cluster]]; }
+  const double* shift(Index cluster) const {
+    return (shift_[cluster].empty() ? no_shift_ : shift_[cluster]).data();
+  }
+  double squared_gap(Index a, Index b) const;
+
+  const Rows& rows_;
+  std::vector<Index> objects_;
+  Linkage linkage_;
+  Measure measure_;
+  Context& context_;
+  std::vector<double> weight_;    // 0 once the cluster has been absorbed
+  std::vector<double> variance_;  // 0 where the linkage does not use it
+  std::vector<std::vector<double>> shift_;
+  std::vector<double> no_shift_;
+};
+
+}  // namespace hk

@@ -1,0 +1,196 @@
+#include "metric/screen.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "simd/floats.h"
+#include "simd/loops.h"
+
+namespace hk {
+namespace {
+
+constexpr Index kPanel = Points::kPanel;
+
+struct Job {
+  const float* panels;
+  const float* own_terms;
+  Offset columns;
+  Offset stride;
+  double unit;
+  bool take_root;
+
+  const float* start(Index point) const {
+    return panels + (point / kPanel * columns * kPanel + point % kPanel);
+  }
+};
+
+// kHeight rows against kWidth points from `first` on.
+template <class F, bool kManhattan, int kHeight, int kWidth>
+HK_INLINE void register_tile(const Job& job, const Index* rows, Index first, double* out) {
+  constexpr int kAcross = kWidth / F::kLanes;
+  const float* x[kHeight];
+  const float* y[kAcross];
+  F sums[kHeight][kAcross] = {};
+  HK_UNROLL
+  for (int r = 0; r < kHeight; ++r) x[r] = job.start(rows[r]);
+  HK_UNROLL
+  for (int v = 0; v < kAcross; ++v) y[v] = job.start(first + v * F::kLanes);
+  for (Offset k = 0, end = job.columns * kPanel; k < end; k += kPanel) {
+    HK_UNROLL
+    for (int r = 0; r < kHeight; ++r) {
+      const F value = x[r][k];
+      HK_UNROLL
+      for (int v = 0; v < kAcross; ++v) {
+        const F other = F::load(y[v] + k);
+        sums[r][v] = sums[r][v] + (kManhattan ? lesser(value, other) : value * other);
+      }
+    }
+  }
+  HK_UNROLL
+  for (int r = 0; r < kHeight; ++r) {
+    const F own = job.own_terms[rows[r]];
+    HK_UNROLL
+    for (Offset v = 0; v < kAcross; ++v) {
+      const F both = own + F::load(job.own_terms + first + v * F::kLanes);
+      const F bound = greater(both - (sums[r][v] + sums[r][v]), F());
+      (job.take_root ? root(bound) : bound).store(out + r * job.stride + v * F::kLanes, job.unit);
+    }
+  }
+}
+
+template <bool kManhattan>
+void run(const Job& shared, Span<const Index> rows, Index begin, Index end, double* out,
+         bool wide) {
+  vectorised(wide, [&](auto target) HK_KERNEL {
+    using F = Floats<decltype(target)>;
+    constexpr int kHeight = F::kLanes / 2;
+    constexpr Index kHalf = Screen::kStep / 2;
+    const Job job = shared;
+    const Offset whole = rows.size() / kHeight * kHeight;
+    for (Index first = begin; whole > 0 && first < end; first += kHalf) {
+      for (Offset r = 0; r < whole; r += kHeight) {
+        register_tile<F, kManhattan, kHeight, kHalf>(job, &rows[r], first,
+                                                     out + r * job.stride + (first - begin));
+      }
+    }
+    for (Offset r = whole; r < rows.size(); ++r) {
+      for (Index first = begin; first < end; first += Screen::kStep) {
+        register_tile<F, kManhattan, 1, Screen::kStep>(job, &rows[r], first,
+                                                       out + r * job.stride + (first - begin));
+      }
+    }
+  });
+}
+
+// The medians of a few rows, which outliers cannot drag away.
+std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
+  std::vector<double> middle(rows.dimension());
+  std::vector<double> sample(std::min<Offset>(chosen.size(), 63));
+  const Index count = count_of(sample);
+  for (Index column = 0; column < rows.dimension(); ++column) {
+    for (Index i = 0; i < count; ++i) sample[i] = rows[chosen[chosen.size() * i / count]][column];
+    std::nth_element(sample.begin(), sample.begin() + count / 2, sample.end());
+    middle[column] = sample[count / 2];
+  }
+  return middle;
+}
+
+// The largest gap between a value and the middle of its column.
+double reach_from(const std::vector<double>& middle, const Rows& rows, bool wide) {
+  return vectorised(wide, [&](auto target) HK_KERNEL {
+    double reach = 0;
+    for (Index row = 0; row < rows.size(); ++row) {
+      const auto minus_gap = [&](auto at)
+                                 HK_KERNEL { return 0.0 - magnitude(at(rows[row]) - at(middle.data())); };
+      reach = greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_gap), reach);
+    }
+    return reach;
+  });
+}
+
+}  // namespace
+
+Screen::Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context)
+    : n_(count_of(chosen)),
+      p_(rows.dimension()),
+      measure_(measure),
+      wide_(context.wide_vectors()),
+      origin_(middle_of(rows, chosen)),
+      panels_((Offset{ceil_div(n_, kPanel)} * kPanel + kStep) * p_),
+      own_terms_(Offset{ceil_div(n_, kPanel)} * kPanel + kStep) {
+  scale_ = std::ldexp(1.0, 40 - std::ilogb(std::max(reach_from(origin_, rows, wide_), 1e-140)));
+  const Offset padding_from = Offset{n_} / kPanel * kPanel * p_;
+  std::fill(panels_.data() + padding_from, panels_.data() + panels_.size(), 0.0F);
+  const std::vector<double> no_shift(p_);
+  context.parallel_each(n_, 2.0 * p_,
+                        [&](Index i) { place(i, rows[chosen[i]], no_shift.data(), 0); });
+}
+
+void Screen::place(Index point, const double* row, const double* shift, double spread) {
+  const bool manhattan = !measure_.straight();
+  float* out = panels_.data() + (Offset{point} / kPanel * p_ * kPanel + point % kPanel);
+  double term = spread * scale_ * scale_;
+  double size = term;
+  for (Offset column = 0; column < p_; ++column) {
+    const double value = ((row[column] - origin_[column]) + shift[column]) * scale_;
+    out[column * kPanel] = static_cast<float>(value);
+    term += manhattan ? value : value * value;
+    size += manhattan ? 2 * std::fabs(value) : value * value;
+  }
+  // The factor covers the terms in u^2, and the constant what underflow can do.
+  const double error = (p_ + 16.0) * 0x1p-24;
+  own_terms_[point] = static_cast<float>(term - error * (1 + 2 * error) * size - 0x1p-100);
+}
+
+void Screen::remove(Index point) { own_terms_[point] = std::numeric_limits<float>::infinity(); }
+
+void Screen::lines(Span<const Index> rows, Index begin, Index end, double* out,
+                   Offset stride) const {
+  const bool squared = measure_.squared() || measure_.complement();
+  const double unit = squared ? (measure_.complement() ? 0.5 : 1) / scale_ / scale_ : 1 / scale_;
+  const Job job{panels_.data(), own_terms_.data(), p_, stride, unit,
+                measure_.straight() && !squared};
+  (measure_.straight() ? run<false> : run<true>)(job, rows, begin, end, out, wide_);
+}
+
+void Screen::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
+  static_assert(Tile::kColumns % kStep == 0);
+  for (Index r = 0; r < rows.size(); ++r) {
+    tile.segments[r] = after_diagonal(rows[r], begin, end, tile.line(r));
+  }
+  lines(rows, begin, end, tile.line(0), Tile::kStride);
+}
+
+void Screen::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
+  const Buffer<double> line(Offset{n_} + kStep);
+  for (const Index& row : rows) {
+    lines({&row, 1}, 0, n_, line.data(), 0);
+    for (const Index column : columns) *out++ = line[column];
+  }
+}
+
+bool Screen::suits(const Points& points, Context& context) {
+  const Measure measure = points.measure();
+  if (points.rows().any_gap() || !(measure.straight() || measure.metric == Metric::kManhattan)) {
+    return false;
+  }
+  // The nearest in a sample is about as far as the end of a shortlist.
+  constexpr Index kTrials = 16;
+  std::vector<Index> sample(std::min(points.size(), std::max(points.size() / 16, kTrials)));
+  const Index count = count_of(sample);
+  for (Index i = 0; i < count; ++i) sample[i] = static_cast<Index>(Offset{points.size()} * i / count);
+  const Screen screen(points.rows(), gather(points.chosen(), sample), measure, context);
+  const std::vector<Index> all = sequence(count);
+  std::vector<double> bounds(count);
+  Index tight = 0;
+  for (Index trial = 0; trial < kTrials; ++trial) {
+    const auto own = static_cast<Index>(Offset{count} * trial / kTrials);
+    screen.block({&own, 1}, all, bounds.data());
+    bounds[own] = kInfinity;
+    const Offset other = std::min_element(bounds.begin(), bounds.end()) - bounds.begin();
+    tight += static_cast<Index>(bounds[other] > 0.998 * points.at(sample[own], sample[other]));
+  }
+  return 4 * tight >= 3 * kTrials;
+}
+
+}  // namespace hk
