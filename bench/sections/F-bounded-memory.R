@@ -7,12 +7,17 @@ in_passes <- function(x, note, linkage, distance = "euclidean") {
 }
 
 x <- normal_rows(1e5, 50)
-for (n in c(10000, 30000)) in_passes(x[seq_len(n), ], "", "average")
-for (linkage in c("single", "average", "ward.D2", "centroid")) {
-  in_passes(x, "", linkage)
+for (linkage in c("average", "ward.D2")) {
+  for (n in c(10000, 30000)) in_passes(x[seq_len(n), ], "", linkage)
 }
-in_passes(clustered_rows(1e5, 50), ", clustered", "average", "cosine")
-in_passes(low_rank_rows(1e5, 50), ", low rank", "complete", "manhattan")
+for (linkage in linkages) in_passes(x, "", linkage)
+for (distance in c("manhattan", "cosine")) in_passes(x, "", "average", distance)
+clustered <- clustered_rows(1e5, 50)
+for (linkage in c("single", "average", "ward.D2")) in_passes(clustered, ", clustered", linkage)
+low_rank <- low_rank_rows(1e5, 50)
+in_passes(low_rank, ", low rank", "complete", "manhattan")
+in_passes(low_rank, ", low rank", "median", "cosine")
+in_passes(x * exp(rnorm(1e5) / 2), ", hubs", "average")
 
 on_daemons <- function(n) {
   mirai::daemons(n)

@@ -61,24 +61,33 @@ class KdForeignSearch : public ForeignSearch {
     tree_.refit_tags(context_);
   }
   Neighbour nearest_foreign(Index slot, double limit) const override {
-    return search<false>(slot, limit);
+    return nearest<false>(slot, limit);
   }
   double clearance(Index first) const override {
     static_assert(kBlock == KdTree::kLeaf);
-    return search<true>(first, kInfinity).distance;
+    return nearest<true>(first, kInfinity).distance;
+  }
+
+   // Returns how many leaves and nodes it opened.
+  template <bool kFromLeaf>
+  Index search(Index slot, NearestForeign& result) const {
+    return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+      NearestForeign query = result;
+      const Index opened = tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
+      result = query;
+      return opened;
+    });
   }
 
  private:
   template <bool kFromLeaf>
-  Neighbour search(Index slot, double limit) const {
-    return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
-      NearestForeign query{tree_.tag(slot), std::min(limit, DBL_MAX)};
-      tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
-      return Neighbour{query.found, query.limit};
-    });
+  Neighbour nearest(Index slot, double limit) const {
+    NearestForeign query{tree_.tag(slot), std::min(limit, DBL_MAX)};
+    search<kFromLeaf>(slot, query);
+    return {query.found, query.limit};
   }
 
-  KdTree& tree_;
+KdTree& tree_;
   Context& context_;
 };
 
@@ -98,22 +107,33 @@ Merges kd_spanning_tree(KdTree& tree, Context& context) {
   return span(lists, &search, context);
 }
 
-bool kd_search_within(const KdTree& tree, double most_work, Context& context) {
+bool kd_search_within(KdTree& tree, double most_work, bool far, Context& context) {
+  constexpr Index kMostSamples = 64;
   const Offset n = tree.size();
+  KdForeignSearch foreign(tree, context);
+  const auto set_regions = [&](Offset regions) {
+    std::vector<Index> region_of(n);
+    for (Offset slot = 0; slot < n; ++slot) region_of[slot] = static_cast<Index>(slot * regions / n);
+    foreign.set_components(region_of);
+  };
   const auto mean_work = [&](Index samples) {
     Shortlists lists(samples, kNeighbours, context);
     std::atomic<Offset> opened{0};
     const double cost = 0.2 * samples * tree.size() * tree.dimension();
     context.parallel_for(samples, cost, [&](Index i, int) {
       const auto slot = static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
-      opened += list_nearest(tree, slot, lists, i, context.wide_vectors());
+      NearestForeign query{tree.tag(slot), DBL_MAX};
+      opened += far ? foreign.search<false>(slot, query)
+                    : list_nearest(tree, slot, lists, i, context.wide_vectors());
     });
     return static_cast<double>(opened) / samples;
   };
-  if (getenv("SHOW")) fprintf(stderr, "n/work=%.0f", n / mean_work(64)); // DEBUG
+  if (far) set_regions(16);
   // Where the tree is of no use each search reads all of it, and a few are enough to tell.
-  return mean_work(4) < 3 * most_work &&
-         mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64))) < most_work;
+  const bool within = mean_work(4) < 3 * most_work &&
+                      mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, kMostSamples))) < most_work;
+  if (far) set_regions(1);
+  return within;
 }
 
 }  // namespace hk

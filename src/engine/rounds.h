@@ -17,7 +17,7 @@ struct Neighbour {
   // The tie rule of every engine but replay: by distance, then by id xor the asker's. The second
   // key is the same from both ends, so a mutual pair always exists, and on a grid there are many.
   bool loses_to(Index other, double other_distance, Index asker) const {
-    if (other_distance != distance) return other_distance < distance;
+    if (__builtin_expect(other_distance != distance, 1)) return other_distance < distance;
     return static_cast<std::uint32_t>(other ^ asker) < static_cast<std::uint32_t>(id ^ asker);
   }
 };

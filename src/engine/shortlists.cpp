@@ -18,17 +18,43 @@ struct Nearer {
   }
 };
 
+// Moves the nearest of a heap to its front, at least `fewest` and at most `most`, with the farthest
+// of those last. Returns how many. The inner loop has no branch, which would go wrong half the time.
+Index keep_nearest(Span<Neighbour> heap, Index fewest, Index most, Index asker) {
+  const Nearer nearer{asker};
+  for (Index first = 0, last = count_of(heap);;) {
+    // Taking the median of three would cost more than it saves, but sorted input must not be slow.
+    std::swap(heap[first + (last - first) / 2], heap[last - 1]);
+    const Neighbour pivot = heap[last - 1];
+    Index middle = first;
+    for (Index i = first; i < last - 1; ++i) {
+      // Field by field: a load of the whole would stall on the stores just made.
+      const Neighbour item{std::exchange(heap[i].id, heap[middle].id),
+                           std::exchange(heap[i].distance, heap[middle].distance)};
+      heap[middle].id = item.id;
+      heap[middle].distance = item.distance;
+      middle += static_cast<Index>(nearer(item, pivot));
+    }
+    std::swap(heap[middle], heap[last - 1]);
+    if (middle + 1 >= fewest && middle + 1 <= most) return middle + 1;
+    middle + 1 < fewest ? first = middle + 1 : last = middle;
+  }
+}
+
 struct Offer {
   Index object;
   Index other;
   double distance;
 };
 
+constexpr Index kStep = 64;
+
 // What one thread keeps between tiles.
 struct alignas(kCacheLine) Desk {
   Tile tile;
   std::vector<double> floors;
-  std::vector<Offer> offers;
+  std::array<Offer, 3 * kStep + 1> offers;
+  Index offer_count = 0;
 };
 
 // Shortlists that all threads fill at once. Nearly every pair is turned away by a vector
@@ -44,7 +70,8 @@ class SharedLists {
   Shortlists finish(Context& context) const {
     Shortlists lists(count_of(heads_), length_, context);
     context.parallel_each(lists.size(), 40.0 * length_, [&](Index object) {
-      const Span<Neighbour> heap(heap_of(object), heads_[object].count);
+      Span<Neighbour> heap(heap_of(object), heads_[object].count);
+      if (heap.size() > length_) heap = heap.slice(0, keep_nearest(heap, length_, length_, object));
       std::sort(heap.begin(), heap.end(), Nearer{object});
       lists.absorb(object, heap);
     });
@@ -57,14 +84,14 @@ class SharedLists {
     for (Index k = 0; k < count_of(desk.floors); ++k) desk.floors[k] = floor(begin + k);
     // Last row first: in sorted data it is the nearest, and sets a tight floor at once.
     for (Index r = count_of(segments) - 1; r >= 0; --r) {
-      read_segment(segments[r], desk.floors.data() + (segments[r].begin - begin), desk.offers, wide);
+      read_segment(segments[r], desk.floors.data() + (segments[r].begin - begin), desk, wide);
     }
-    deliver(desk.offers);
+    deliver(desk);
   }
 
  private:
   struct Head {
-    Index count = 0;
+    std::atomic<Index> count{0};
     Index last = kNone;  // who is at the floor
     std::atomic<bool> busy{false};
   };
@@ -72,61 +99,63 @@ class SharedLists {
   double floor(Index object) const { return floors_[object].load(std::memory_order_relaxed); }
   Neighbour* heap_of(Index object) const { return &heaps_[Offset{object} * 2 * length_]; }
 
-  void deliver(std::vector<Offer>& offers) {
+  void deliver(Desk& desk) {
+    const Span<const Offer> offers(desk.offers.data(), std::exchange(desk.offer_count, 0));
     for (const Offer& offer : offers) {
-      if (offer.distance > floor(offer.object)) continue;
-      Head& head = heads_[offer.object];
+      if (std::isnan(offer.distance)) throw missing_distance(offer.object, offer.other);
+      __builtin_prefetch(heap_of(offer.object) + heads_[offer.object].count.load(std::memory_order_relaxed));
+    }
+    for (const auto [object, other, distance] : offers) {
+      Head& head = heads_[object];
       while (head.busy.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
-      Neighbour* heap = heap_of(offer.object);
-      if (Neighbour{head.last, floor(offer.object)}.loses_to(offer.other, offer.distance,
-                                                             offer.object)) {
-        heap[head.count++] = {offer.other, offer.distance};
+      Neighbour* heap = heap_of(object);
+      Index count = head.count.load(std::memory_order_relaxed);
+      heap[count] = {other, distance};
+      count += static_cast<Index>(Neighbour{head.last, floor(object)}.loses_to(other, distance, object));
+      if (count == 2 * length_) {
+        count = keep_nearest({heap, count}, length_, length_ + length_ / 3, object);
+        head.last = heap[count - 1].id;
+        floors_[object].store(heap[count - 1].distance, std::memory_order_relaxed);
       }
-      if (head.count == 2 * length_) {
-        std::nth_element(heap, heap + (length_ - 1), heap + head.count, Nearer{offer.object});
-        head.count = length_;
-        head.last = heap[length_ - 1].id;
-        floors_[offer.object].store(heap[length_ - 1].distance, std::memory_order_relaxed);
-      }
+      head.count.store(count, std::memory_order_relaxed);
       head.busy.store(false, std::memory_order_release);
     }
-    offers.clear();
   }
 
-  void read_segment(const Segment& segment, double* floors, std::vector<Offer>& offers, bool wide) {
+  void read_segment(const Segment segment, const double* floors, Desk& desk, bool wide) {
     const double* values = segment.values;
     const Index count = segment.size();
-    double own_floor = floor(segment.row);
-    const auto consider = [&](Index k) {
-      const Index column = segment.begin + k;
-      if (std::isnan(values[k])) throw missing_distance(segment.row, column);
-      if (values[k] <= own_floor) offers.push_back({segment.row, column, values[k]});
-      if (values[k] <= floors[k]) {
-        offers.push_back({column, segment.row, values[k]});
-        __builtin_prefetch(heap_of(column) + heads_[column].count);
-      }
-      if (offers.size() < 64) return;
-      deliver(offers);
-      own_floor = floor(segment.row);
-    };
-    constexpr Index kStep = 16;
-    const Index whole = count / kStep * kStep;
     vectorised(wide, [&](auto target) HK_KERNEL {
       using V = Vec<decltype(target)>;
-      for (Index k = 0; k < whole; k += kStep) {
-        const V own = own_floor;
-        unsigned too_far = 0;
-        HK_UNROLL
-        for (Index lane = 0; lane < kStep; lane += V::kLanes) {
-          const At<V> at{k + lane};
-          too_far |= (greater(own, at(floors)) < at(values)).bits() << lane;
+      double own_floor = floor(segment.row);
+      for (Index from = 0; from < count; from += kStep) {
+        const auto too_far = [=](Index k) HK_KERNEL {
+          const At<V> at{from + k};
+          return std::uint64_t{(greater(V(own_floor), at(floors)) < at(values)).bits()} << k;
+        };
+        std::uint64_t closed = 0;
+        if (from + kStep <= count) {
+          HK_UNROLL
+          for (Index k = 0; k < kStep; k += V::kLanes) closed |= too_far(k);
+        } else {
+          closed = ~std::uint64_t{0} << (count - from);
+          for (Index k = 0; from + k + V::kLanes <= count; k += V::kLanes) closed |= too_far(k);
         }
-        for (unsigned open = too_far ^ 0xFFFFU; open != 0; open &= open - 1) {
-          consider(k + lowest_bit(open));
+        Offer* next = desk.offers.data() + desk.offer_count;
+        for (std::uint64_t open = ~closed; open != 0; open &= open - 1) {
+          const Index k = from + __builtin_ctzll(open);
+          const double value = values[k];
+          *next = {segment.row, segment.begin + k, value};
+          next += static_cast<int>(!(value > own_floor));
+          *next = {segment.begin + k, segment.row, value};
+          next += static_cast<int>(value <= floors[k]);
         }
+        desk.offer_count = static_cast<Index>(next - desk.offers.data());
+        if (desk.offer_count < kStep) continue;
+        deliver(desk);
+        own_floor = floor(segment.row);
       }
     });
-    for (Index k = whole; k < count; ++k) consider(k);
   }
 
   Index length_;

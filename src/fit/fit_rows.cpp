@@ -35,8 +35,11 @@ class RowFit {
 
   // Nothing if a near tie leaves the job to replay.
   std::optional<Merges> run() {
-    const Engine engine = plan(request_, {n_, rows_.dimension(), working_measure(), rows_.any_gap()},
-                               [&](double most) { return kd_search_within(tree(), most, context_); });
+    const Probes probes{
+        [&](double most, bool far) { return kd_search_within(tree(), most, far, context_); },
+        [&] { return Screen::suits(rows_, working_measure(), context_); }};
+    const Engine engine =
+        plan(request_, {n_, rows_.dimension(), working_measure(), rows_.any_gap()}, probes);
     if (engine != Engine::kKdTree) tree_.reset();
     if (engine == Engine::kReplay) {
       if (margin_ > 0) return std::nullopt;

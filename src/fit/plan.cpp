@@ -1,6 +1,7 @@
 #include "fit/plan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "linkage/centres.h"
 #include "metric/triangle.h"
@@ -23,16 +24,27 @@ bool suits_kd_tree(Linkage linkage, const Shape& shape) {
 // the engines cross in the planner section of the benchmark.
 double break_even(const Request& request, const Shape& shape) {
   const Linkage linkage = request.linkage;
-  double rows_per_opening = 32;
-  if (is_reducible(linkage) && linkage != Linkage::kSingle) {
-    rows_per_opening = (is_ward(linkage) ? 40 : 60) * (shape.rows > 4000 ? 2 : 1);
-  }
+  // The sweeps of a small input spend more on their lists, and the searches of a large one miss
+  // the cache.
+  double rows_per_opening = (linkage == Linkage::kSingle ? 25 : 60) *
+                            std::sqrt(std::clamp(shape.rows, 2000, 50000) / 5000.0);
   // A pass over all pairs gains more from long rows than the tree does.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
   // Without room for a matrix it takes several passes.
   const bool repeats =
-      linkage != Linkage::kSingle && Triangle::bytes(shape.rows) > 4 * request.memory;
+      linkage != Linkage::kSingle && !Centres::suffice(linkage, shape.measure) && Triangle::bytes(shape.rows) > 4 * request.memory;
   return shape.rows / rows_per_opening * (repeats ? 2 : 1);
+}
+
+bool kd_tree_wins(const Request& request, const Shape& shape, const Probes& probes) {
+  const double most_work = break_even(request, shape);
+  if (most_work <= 4 || shape.columns >= shape.rows || !probes.kd_search_within(most_work, false)) {
+    return false;
+  }
+  // Tight groups make near searches cheap in any dimension, but single and complete linkage also
+  // search from every row across the gaps between groups.
+  return !only_compares(request.linkage) || shape.columns <= 12 ||
+         probes.kd_search_within(0.75 * most_work, true);
 }
 
 }  // namespace
@@ -48,24 +60,24 @@ Engine plan(const Request& request, Index n) {
   return request.linkage == Linkage::kSingle ? Engine::kPrim : Engine::kReplay;
 }
 
-Engine plan(const Request& request, const Shape& shape,
-            const std::function<bool(double)>& search_within) {
+Engine plan(const Request& request, const Shape& shape, const Probes& probes) {
   const auto allowed = [&](Engine engine) {
     return request.engine == Engine::kPlanned || request.engine == engine;
   };
   if (allowed(Engine::kLine) && lies_on_line(shape)) return Engine::kLine;
-  if (allowed(Engine::kKdTree) && suits_kd_tree(request.linkage, shape)) {
-    const double most_work = getenv("BE") ? atof(getenv("BE")) : break_even(request, shape); // DEBUG
-    if (request.engine == Engine::kKdTree ||
-        (most_work > 4 && shape.columns < shape.rows && search_within(most_work))) {
-      return Engine::kKdTree;
-    }
+  if (allowed(Engine::kKdTree) && suits_kd_tree(request.linkage, shape) &&
+      (request.engine == Engine::kKdTree || kd_tree_wins(request, shape, probes))) {
+    return Engine::kKdTree;
   }
   // Up to 2,000 rows, ties may need replay on a whole matrix, which is at most 16 MB.
   if (!allowed(Engine::kSweeps) || request.stats_ties(shape.rows)) return plan(request, shape.rows);
-  if (Centres::suffice(request.linkage, shape.measure) && !shape.has_gaps) return Engine::kCentres;
-  if (Triangle::bytes(shape.rows) > request.memory) return Engine::kSweeps;
-  return plan(request, shape.rows);
+  const bool fits = Triangle::bytes(shape.rows) <= request.memory;
+  // Centroid and median have no other way to do without a matrix.
+  if (Centres::suffice(request.linkage, shape.measure) && !shape.has_gaps &&
+      ((!fits && !is_reducible(request.linkage)) || probes.screen_suits())) {
+    return Engine::kCentres;
+  }
+  return fits ? plan(request, shape.rows) : Engine::kSweeps;
 }
 
 }  // namespace hk

@@ -22,9 +22,13 @@ Index replay_limit(const Request& request);
 // For stored distances.
 Engine plan(const Request& request, Index n);
 
-// For data. search_within(work) builds a k-d tree and tells whether a search of it costs less than
-// that; it is called only if the answer matters.
-Engine plan(const Request& request, const Shape& shape,
-            const std::function<bool(double)>& search_within);
+// What the planner may find out from the data. Each is called only if its answer matters.
+struct Probes {
+  std::function<bool(double most_work, bool far)> kd_search_within;
+  std::function<bool()> screen_suits;
+};
+
+// For data.
+Engine plan(const Request& request, const Shape& shape, const Probes& probes);
 
 }  // namespace hk

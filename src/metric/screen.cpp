@@ -169,26 +169,24 @@ void Screen::block(Span<const Index> rows, Span<const Index> columns, double* ou
   }
 }
 
-bool Screen::suits(const Points& points, Context& context) {
-  const Measure measure = points.measure();
-  if (points.rows().any_gap() || !(measure.straight() || measure.metric == Metric::kManhattan)) {
-    return false;
-  }
+bool Screen::suits(const Rows& rows, Measure measure, Context& context) {
+  if (rows.any_gap() || !(measure.straight() || measure.metric == Metric::kManhattan)) return false;
   // The nearest in a sample is about as far as the end of a shortlist.
   constexpr Index kTrials = 16;
-  std::vector<Index> sample(std::min(points.size(), std::max(points.size() / 16, kTrials)));
-  const Index count = count_of(sample);
-  for (Index i = 0; i < count; ++i) sample[i] = static_cast<Index>(Offset{points.size()} * i / count);
-  const Screen screen(points.rows(), gather(points.chosen(), sample), measure, context);
-  const std::vector<Index> all = sequence(count);
+  const Index count = std::min(rows.size(), std::max(rows.size() / 16, kTrials));
+  std::vector<Index> sample(count);
+  for (Index i = 0; i < count; ++i) sample[i] = static_cast<Index>(Offset{rows.size()} * i / count);
+  const Screen screen(rows, sample, measure, context);
+  const Points points(rows, sample, measure, context.wide_vectors());
+const std::vector<Index> all = sequence(count);
   std::vector<double> bounds(count);
   Index tight = 0;
   for (Index trial = 0; trial < kTrials; ++trial) {
     const auto own = static_cast<Index>(Offset{count} * trial / kTrials);
     screen.block({&own, 1}, all, bounds.data());
     bounds[own] = kInfinity;
-    const Offset other = std::min_element(bounds.begin(), bounds.end()) - bounds.begin();
-    tight += static_cast<Index>(bounds[other] > 0.998 * points.at(sample[own], sample[other]));
+    const auto other = static_cast<Index>(std::min_element(bounds.begin(), bounds.end()) - bounds.begin());
+    tight += static_cast<Index>(bounds[other] > 0.998 * points.at(own, other));
   }
   return 4 * tight >= 3 * kTrials;
 }

@@ -22,9 +22,9 @@ class Screen : public PairSource {
   // The chosen rows, which have no gaps, under a straight measure or Manhattan's.
   Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context);
 
-  // Whether `points` can be screened, with bounds tight enough to tell near neighbours apart. They
+  // Whether `rows` can be screened, with bounds tight enough to tell near neighbours apart. They
   // are not for tight clumps that lie far from each other.
-  static bool suits(const Points& points, Context& context);
+  static bool suits(const Rows& rows, Measure measure, Context& context);
 
   Index size() const override { return n_; }
   static double pair_cost(Index columns) { return 0.75 + 0.025 * columns; }
