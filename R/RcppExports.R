@@ -13,12 +13,68 @@ core_dist <- function(x, metric, power, attributes, labels) {
     .Call(`_hclustkit_core_dist`, x, metric, power, attributes, labels)
 }
 
-core_fit_distances <- function(d, n, linkage, weights, drop_in, labels) {
-    .Call(`_hclustkit_core_fit_distances`, d, n, linkage, weights, drop_in, labels)
+new_hclust <- function(fields, labels, method, call, metric) {
+    .Call(`_hclustkit_new_hclust`, fields, labels, method, call, metric)
+}
+
+core_fit_distances <- function(d, linkage, weights, drop_in, labels) {
+    .Call(`_hclustkit_core_fit_distances`, d, linkage, weights, drop_in, labels)
+}
+
+core_hclust <- function(d, linkage, members, method, call) {
+    .Call(`_hclustkit_core_hclust`, d, linkage, members, method, call)
 }
 
 core_fit_rows <- function(x, metric, power, linkage, weights, memory, labels, scatter) {
     .Call(`_hclustkit_core_fit_rows`, x, metric, power, linkage, weights, memory, labels, scatter)
+}
+
+core_distances_from <- function(space, object, others) {
+    .Call(`_hclustkit_core_distances_from`, space, object, others)
+}
+
+core_member_fit <- function(space, members, silhouettes) {
+    .Call(`_hclustkit_core_member_fit`, space, members, silhouettes)
+}
+
+core_group_sums <- function(space, members) {
+    .Call(`_hclustkit_core_group_sums`, space, members)
+}
+
+core_score_cuts <- function(space, members, cuts) {
+    .Call(`_hclustkit_core_score_cuts`, space, members, cuts)
+}
+
+core_assign <- function(space, others, count, members, pricing, detail, labels) {
+    .Call(`_hclustkit_core_assign`, space, others, count, members, pricing, detail, labels)
+}
+
+core_column_summary <- function(x) {
+    .Call(`_hclustkit_core_column_summary`, x)
+}
+
+core_all_finite <- function(x) {
+    .Call(`_hclustkit_core_all_finite`, x)
+}
+
+core_may_hold_debris <- function(x) {
+    .Call(`_hclustkit_core_may_hold_debris`, x)
+}
+
+core_plain_matrix <- function(frame, dimnames) {
+    .Call(`_hclustkit_core_plain_matrix`, frame, dimnames)
+}
+
+core_is_sound_dist <- function(d) {
+    .Call(`_hclustkit_core_is_sound_dist`, d)
+}
+
+core_dist_subset <- function(d, n, objects, attributes) {
+    .Call(`_hclustkit_core_dist_subset`, d, n, objects, attributes)
+}
+
+core_unit_rows <- function(x, metric, labels) {
+    .Call(`_hclustkit_core_unit_rows`, x, metric, labels)
 }
 
 core_euclidean_defect <- function(d, n, objects) {
@@ -57,12 +113,8 @@ core_set_default_threads <- function(threads) {
     invisible(.Call(`_hclustkit_core_set_default_threads`, threads))
 }
 
-core_column_summary <- function(x) {
-    .Call(`_hclustkit_core_column_summary`, x)
-}
-
-core_all_finite <- function(x) {
-    .Call(`_hclustkit_core_all_finite`, x)
+core_bad_field <- function(tree) {
+    .Call(`_hclustkit_core_bad_field`, tree)
 }
 
 core_first_bad_step <- function(merge) {
@@ -85,12 +137,12 @@ core_cut <- function(merge, made) {
     .Call(`_hclustkit_core_cut`, merge, made)
 }
 
-core_cophenetic <- function(merge, height, attributes) {
-    .Call(`_hclustkit_core_cophenetic`, merge, height, attributes)
+core_groups <- function(tree, made, min_size, left_to_right) {
+    .Call(`_hclustkit_core_groups`, tree, made, min_size, left_to_right)
 }
 
-core_dist_subset <- function(d, n, objects, attributes) {
-    .Call(`_hclustkit_core_dist_subset`, d, n, objects, attributes)
+core_cophenetic <- function(merge, height, attributes) {
+    .Call(`_hclustkit_core_cophenetic`, merge, height, attributes)
 }
 
 core_cophenetic_correlation <- function(a, in_a, b, in_b) {
@@ -99,29 +151,5 @@ core_cophenetic_correlation <- function(a, in_a, b, in_b) {
 
 core_optimal_swaps <- function(merge, space) {
     .Call(`_hclustkit_core_optimal_swaps`, merge, space)
-}
-
-core_distances_from <- function(space, object, others) {
-    .Call(`_hclustkit_core_distances_from`, space, object, others)
-}
-
-core_member_fit <- function(space, members, silhouettes) {
-    .Call(`_hclustkit_core_member_fit`, space, members, silhouettes)
-}
-
-core_group_sums <- function(space, members) {
-    .Call(`_hclustkit_core_group_sums`, space, members)
-}
-
-core_score_cuts <- function(space, members, cuts) {
-    .Call(`_hclustkit_core_score_cuts`, space, members, cuts)
-}
-
-core_assign <- function(space, others, count, members, pricing, detail, labels) {
-    .Call(`_hclustkit_core_assign`, space, others, count, members, pricing, detail, labels)
-}
-
-core_unit_rows <- function(x, metric, labels) {
-    .Call(`_hclustkit_core_unit_rows`, x, metric, labels)
 }
 

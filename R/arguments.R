@@ -26,11 +26,15 @@ describe <- function(x) {
   }
 }
 
+is_choice <- function(x, choices) is.character(x) && length(x) == 1L && !is.na(match(x, choices))
+
 # Any letter case, and any abbreviation that fits one choice.
 match_choice <- function(x, choices, arg) {
+  if (is_choice(x, choices)) {
+    return(x[[1L]])
+  }
   if (is.factor(x)) x <- as.character(x)
-  found <- if (is_string(x)) match(x, choices) else NA
-  if (is.na(found) && is_string(x)) found <- pmatch(tolower(x), tolower(choices))
+  found <- if (is_string(x)) pmatch(tolower(x), tolower(choices)) else NA
   if (is.na(found)) {
     abort(
       "argument", "`", arg, "` must be ", enumerate(quoted(choices), Inf, "or"),
@@ -100,8 +104,11 @@ check_weights <- function(weights, n, labels, arg) {
   weights
 }
 
-# Returns the number of objects.
+# Returns `d` as doubles.
 check_dist <- function(d, arg) {
+  if (core_is_sound_dist(d)) {
+    return(d)
+  }
   n <- attr(d, "Size")
   if (is.null(n)) {
     remedy <- if (length(dim(d)) == 2L && nrow(d) == ncol(d)) {
@@ -111,15 +118,16 @@ check_dist <- function(d, arg) {
     }
     abort("dist", "`", arg, "` must be a `dist` object, not ", describe(d), ". ", remedy)
   }
-  if (!is_number(n) || length(d) != n * (n - 1) / 2 || !(is.numeric(d) || is.logical(d))) {
+  if (is_number(n) && n %in% 0:1 && !length(d)) abort_too_few(arg, n)
+  if (holds_numbers(d)) storage.mode(d) <- "double"
+  if (!core_is_sound_dist(d)) {
     abort(
       "dist", "`", arg, "` must hold n (n - 1) / 2 numbers for its `Size` n, but has ",
       count_text(length(d)), " of type ", typeof(d), " for a `Size` of ", describe(n),
       ". Build it again with `dist()` or `as.dist()`."
     )
   }
-  if (n < 2) abort_too_few(arg, n)
-  n
+  d
 }
 
 abort_too_few <- function(arg, n) {

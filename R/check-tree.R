@@ -10,27 +10,29 @@ check_tree <- function(tree, arg = "tree") {
     }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }
+    fields <- unclass(tree)
+  recipe <- fields[["recipe"]]
+  if (!is.null(recipe)) check_version(recipe$version, arg)
   malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")
-  if (!is.null(tree[["recipe"]])) check_version(tree[["recipe"]]$version, arg)
-  tree$merge <- check_merge(tree[["merge"]], malformed)
-  n <- leaf_count(tree)
-  height <- tree[["height"]]
-  if (!is.numeric(height) || length(height) != n - 1L || anyNA(height)) {
-    malformed("`height` must be ", count_text(n - 1L), " numbers, none missing")
-  }
-  if (!is.double(height)) tree$height <- as.double(height)
-  order <- tree[["order"]]
-  if (!is_whole(order) || length(order) != n || any(tabulate(order, n) != 1L)) {
-    malformed("`order` must hold each of 1 to ", count_text(n), " once")
-  }
-  if (!is.integer(order)) tree$order <- as.integer(order)
-  if (!length(tree[["labels"]]) %in% c(0L, n)) {
-    malformed("there must be ", count_text(n), " `labels`")
-  }
-  if (has_data(tree) && !data_fits(tree[["data"]], tree[["recipe"]], n)) {
+  if (nzchar(core_bad_field(tree))) tree <- convert_fields(tree, malformed)
+  data <- fields[["data"]]
+  if (!is.null(recipe) && !is.null(data) && !data_fits(data, recipe, length(fields$order))) {
     malformed("its `data` does not match its leaves")
   }
   tree
+}
+
+convert_fields <- function(tree, malformed) {
+  tree$merge <- check_merge(tree[["merge"]], malformed)
+  if (is.numeric(tree[["height"]])) tree$height <- as.double(tree$height)
+  if (is_whole(tree[["order"]])) tree$order <- as.integer(tree$order)
+  n <- leaf_count(tree)
+  switch(core_bad_field(tree),
+    height = malformed("`height` must be ", count_text(n - 1L), " numbers, none missing"),
+    order = malformed("`order` must hold each of 1 to ", count_text(n), " once"),
+    labels = malformed("there must be ", count_text(n), " `labels`"),
+    tree
+  )
 }
 
 is_whole <- function(x) {
@@ -52,7 +54,7 @@ check_merge <- function(merge, malformed) {
 
 data_fits <- function(data, recipe, n) {
   is.double(data) && switch(recipe$kind,
-    dist = isTRUE(attr(data, "Size") == n) && length(data) == n * (n - 1) / 2,
+    dist = core_is_sound_dist(data) && attr(data, "Size") == n,
     rows = is.matrix(data) && nrow(data) == n,
     series = is.matrix(data) && ncol(data) == length(recipe$status) &&
       sum(recipe$status == "fitted") == n

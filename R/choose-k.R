@@ -63,7 +63,7 @@ score_cuts <- function(tree, space, k) {
   euclidean <- if (is.null(space$size)) {
     is_straight(space$distance)
   } else {
-    !isFALSE(is_named_euclidean(space$x)) && looks_euclidean(space$x)
+    !names_other_metric(space$x) && looks_euclidean(space$x)
   }
   wss <- if (is_complement(space$distance)) {
     2 * scores$scatter

@@ -54,9 +54,8 @@ comparable <- function(x, arg) {
     x <- check_tree(x, arg)
     list(kind = "tree", x = x, objects = stats::setNames(logical(leaf_count(x)), x$labels))
   } else if (inherits(x, "dist")) {
-    n <- check_dist(x, arg)
-    if (!is.double(x)) storage.mode(x) <- "double"
-    list(kind = "dist", x = x, objects = stats::setNames(logical(n), attr(x, "Labels")))
+    x <- check_dist(x, arg)
+    list(kind = "dist", x = x, objects = stats::setNames(logical(attr(x, "Size")), attr(x, "Labels")))
   } else if (inherits(x, "hc_groups")) {
     list(kind = "groups", objects = check_groups(x, arg)$cluster)
   } else if (is.atomic(x) && length(x) && length(dim(x)) < 2L) {

@@ -47,8 +47,8 @@ hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, numbe
                    match = NULL) {
   tree <- check_tree(tree)
   if (is.null(k) == is.null(h)) abort("argument", "Give exactly one of `k` and `h`.")
-  ties <- match_choice(ties, c("first", "merge", "split", "error"), "ties")
-  number <- match_choice(number, c("data", "plot"), "number")
+  if (!missing(ties)) ties <- match_choice(ties, c("first", "merge", "split", "error"), "ties")
+  if (!missing(number)) number <- match_choice(number, c("data", "plot"), "number")
   rule <- list(k = k, h = h, min_size = check_count(min_size, "min_size"))
   if (is.null(h)) {
     n <- leaf_count(tree)
@@ -89,38 +89,22 @@ steps_for <- function(height, steps, ties) {
   )
 }
 
-peak_heights <- function(tree) {
-  if (is.unsorted(tree$height)) core_peak_heights(tree$merge, tree$height) else tree$height
-}
-
 steps_made <- function(tree, rule) {
+  height <- .subset2(tree, "height")
   if (is.null(rule[["h"]])) {
-    seq_along(tree$height) <= rule$steps
+    seq_along(height) <= rule$steps
   } else {
-    peak_heights(tree) <= rule[["h"]]
+    core_peak_heights(tree$merge, height) <= rule[["h"]]
   }
 }
 
 cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
-  made <- steps_made(tree, rule)
-  raw <- core_cut(tree$merge, made)$leaf
-  kept <- if (number == "plot") unique(raw[tree$order]) else seq_len(sum(!made) + 1L)
-  kept <- kept[tabulate(raw)[kept] >= rule$min_size]
-  peaks <- peak_heights(tree)
-  h_range <- c(max(-Inf, peaks[made]), min(Inf, peaks[!made]))
-  if (h_range[1L] > h_range[2L] ||
-    any(tree$height[!made] < h_range[1L] & peaks[!made] == h_range[1L])) {
-    h_range[] <- NA
-  }
-  cluster <- if (identical(kept, seq_len(sum(!made) + 1L))) raw else match(raw, kept)
-  groups <- structure(
-    list(
-      cluster = NULL, size = NULL, k = length(kept), h_range = h_range, tree = tree, rule = rule,
-      last_number = length(kept), version = format_version
-    ),
-    class = "hc_groups"
+  groups <- core_groups(tree, steps_made(tree, rule), rule$min_size, number == "plot")
+  names(groups$cluster) <- .subset2(tree, "labels")
+  groups <- c(
+    groups, list(tree = tree, rule = rule, last_number = groups$k, version = format_version)
   )
-  groups <- set_cluster(groups, stats::setNames(cluster, tree$labels))
+  class(groups) <- "hc_groups"
   if (is_series(tree)) add_unfitted(groups, space) else groups
 }
 

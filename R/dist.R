@@ -38,7 +38,7 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   if (metric == 6L) attributes$p <- p
   if (metric > 6L) check_finite(x, labels, "x")
   if (metric == 5L) warn_infinite_binary(x, labels)
-  attributes <- c(attributes, list(call = match.call(), class = "dist"))
+  attributes <- c(attributes, list(call = match.call(dist, sys.call()), class = "dist"))
   core_dist(x, metric, if (metric == 6L) check_power(p, method) else 2, attributes, labels)
 }
 

@@ -9,13 +9,13 @@ abort_geometry <- function(linkage, ...) {
 
 # The linkage, metric and power of a fit, checked against each other.
 check_method <- function(linkage, distance, p) {
-  linkage <- match_linkage(linkage)
-  distance <- if (is_string(distance) && distance %in% metric_names) {
-    distance
+    linkage <- match_linkage(linkage)
+  distance <- if (is_choice(distance, metric_names)) {
+    distance[[1L]]
   } else {
     match_metric(distance, "distance")
   }
-  p <- check_power(p, distance)
+p <- check_power(p, distance)
   if (linkage %in% geometric_linkages) {
     if (distance == "minkowski" && p == 2) distance <- "euclidean"
     if (!is_straight(distance)) abort_geometry(linkage, "`distance` is ", quoted(distance))
@@ -24,6 +24,9 @@ check_method <- function(linkage, distance, p) {
 }
 
 match_linkage <- function(linkage) {
+  if (is_choice(linkage, linkage_names)) {
+    return(linkage[[1L]])
+  }
   if (is_string(linkage) && tolower(linkage) == "ward") {
     abort(
       "argument", "`linkage = \"ward\"` is ambiguous. Use \"ward.D2\" for Ward's method, which is ",
@@ -39,17 +42,14 @@ is_straight <- function(distance) isTRUE(distance %in% c("euclidean", angular_me
 # Whether a metric is 1 - similarity, which is half the square of that line.
 is_complement <- function(distance) isTRUE(distance %in% c("cosine", "pearson", "spearman"))
 
-# Whether the metric that a `dist` names is Euclidean; NA if it names none that we know.
-is_named_euclidean <- function(d) {
+# Whether a `dist` names a metric that we know not to be Euclidean.
+names_other_metric <- function(d) {
   metric <- attr(d, "method")
-  if (!is_string(metric)) {
-    return(NA)
-  }
-  switch(metric,
+  is.character(metric) && length(metric) == 1L && switch(metric,
     euclidean = ,
-    mantegna = TRUE,
-    minkowski = isTRUE(attr(d, "p") == 2),
-    if (metric %in% metric_names) FALSE else NA
+    mantegna = FALSE,
+    minkowski = !isTRUE(attr(d, "p") == 2),
+    metric %in% metric_names
   )
 }
 
@@ -65,7 +65,7 @@ straight_distances <- function(d, linkage, test) {
   metric <- attr(d, "method")
   if (is_complement(metric)) {
     d <- sqrt(2 * d)
-  } else if (isFALSE(is_named_euclidean(d))) {
+  } else if (names_other_metric(d)) {
     abort_geometry(linkage, "`x` holds ", quoted(metric), " distances")
   }
   if (test && !looks_euclidean(d)) {

@@ -28,21 +28,22 @@
 summary.hc_groups <- function(object, data = NULL, ...) {
   groups <- check_groups(object, "object")
   numbers <- group_numbers(groups)
-  blank <- rep(NA_real_, length(numbers))
-  result <- data.frame(
+    blank <- rep(NA_real_, length(numbers))
+  result <- list(
     group = numbers, size = groups$size[numbers], medoid = as.character(blank), spread = blank,
     silhouette = blank
   )
-  note <- if (length(numbers)) {
+note <- if (length(numbers)) {
     "The tree carries no data, so only sizes are known. Pass `data` for the rest."
   }
   if (length(numbers) && (has_data(groups$tree) || !is.null(data))) {
     fit <- measure_groups(leaf_groups(groups), space_of(groups$tree, data))
     result$medoid <- leaf_names(groups$tree, fit$medoid)
-    result[c("spread", "silhouette")] <- fit[c("spread", "silhouette")]
+    result$spread <- fit$spread
+    result$silhouette[] <- fit$silhouette
     note <- fit$note
   }
-  structure(result, class = c("hc_groups_summary", "data.frame"), note = note)
+  structure(list2DF(result), class = c("hc_groups_summary", "data.frame"), note = note)
 }
 
 #' @export

@@ -37,26 +37,17 @@ hclust <- function(d, method = "complete", members = NULL) {
     }
     linkage <- match(match_choice(method, linkage_names, "method"), linkage_names)
   }
-  n <- check_dist(d, "d")
-  labels <- attr(d, "Labels")
-  metric <- attr(d, "method")
-  if (!is.null(members)) members <- check_weights(members, n, labels, "members")
-  if ((linkage == 1L || linkage == 8L) && isFALSE(is_named_euclidean(d))) {
+    if (!core_is_sound_dist(d)) d <- check_dist(d, "d")
+  if (!is.null(members)) {
+    members <- check_weights(members, attr(d, "Size"), attr(d, "Labels"), "members")
+  }
+  if ((linkage == 1L || linkage == 8L) && names_other_metric(d)) {
     warn(
-      "geometry", "Ward linkage needs Euclidean distances, but `d` holds ", quoted(metric),
+      "geometry", "Ward linkage needs Euclidean distances, but `d` holds ",
+      quoted(attr(d, "method")),
       " distances. Use average or complete linkage, or `hc_tree()` for cosine and correlation."
     )
   }
-  if (!is.double(d)) d <- as.double(d)
-  fields <- core_fit_distances(d, n, linkage, members, TRUE, labels)
-  new_hclust(fields, labels, linkage_names[linkage], match.call(), metric)
-}
-
-new_hclust <- function(fields, labels, method, call, metric) {
-  tree <- list(
-    merge = fields[[1L]], height = fields[[2L]], order = fields[[3L]], labels = labels,
-    method = method, call = call, dist.method = metric
-  )
-  class(tree) <- "hclust"
-  tree
+  # Its defaults would double the cost of match.call().
+  core_hclust(d, linkage, members, linkage_names[linkage], match.call(hclust, sys.call()))
 }

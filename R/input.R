@@ -26,19 +26,18 @@ as_numeric_matrix <- function(x, arg) {
   x
 }
 
+# NULL unless all columns are bare numbers. as.matrix() takes longer than clustering a small table.
+plain_matrix <- function(x) {
+  labels <- if (.row_names_info(x) > 0L) as.character(attr(x, "row.names"))
+  core_plain_matrix(x, list(labels, attr(x, "names")))
+}
+
 frame_to_matrix <- function(x, arg) {
-  # as.matrix() takes longer than clustering a small table.
-  plain <- function(column) is.numeric(column) && is.null(attributes(column))
-  if (length(x) && all(vapply(unclass(x), plain, NA))) {
-    labels <- if (.row_names_info(x) > 0L) as.character(attr(x, "row.names"))
-    return(
-      matrix(
-        as.double(unlist(x, use.names = FALSE)),
-        ncol = length(x), dimnames = list(labels, names(x))
-      )
-    )
+  plain <- plain_matrix(x)
+  if (!is.null(plain)) {
+    return(plain)
   }
-  x <- as.data.frame(x)
+x <- as.data.frame(x)
   for (j in which(!vapply(x, holds_numbers, NA))) {
     column <- x[[j]]
     if (is_duration(column)) {

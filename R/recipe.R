@@ -4,8 +4,9 @@
 format_version <- 1L
 
 with_recipe <- function(tree, recipe, data) {
-  tree$recipe <- c(list(version = format_version), recipe)
+  tree <- c(unclass(tree), list(recipe = c(list(version = format_version), recipe)))
   tree$data <- data
+  class(tree) <- "hclust"
   tree
 }
 
@@ -35,7 +36,7 @@ recipe_of <- function(tree) {
   )
 }
 
-leaf_count <- function(tree) nrow(tree$merge) + 1L
+leaf_count <- function(tree) dim(.subset2(tree, "merge"))[1L] + 1L
 
 has_data <- function(tree) !is.null(tree[["recipe"]]) && !is.null(tree[["data"]])
 
@@ -70,9 +71,8 @@ space_of <- function(tree, data = NULL) {
     )
   }
   if (inherits(data, "dist")) {
-    n <- check_dist(data, "data")
-    if (!is.double(data)) storage.mode(data) <- "double"
-    return(new_space(data, recipe, find_leaves(tree, attr(data, "Labels"), n)))
+    data <- check_dist(data, "data")
+    return(new_space(data, recipe, find_leaves(tree, attr(data, "Labels"), attr(data, "Size"))))
   }
   if (recipe$kind == "series") {
     series <- on_clock_of(read_series(data, "data"), recipe, "data")

@@ -2,12 +2,9 @@
 
 scale_names <- c("none", "sd", "mad", "range")
 
-# The `center` and `spread` of each column, or NULL for no scaling. A spread of 0 is replaced from
-# the scaling `fallback`, if there is one.
+# The `center` and `spread` of each column. A spread of 0 is replaced from the scaling `fallback`,
+# if there is one.
 fit_scaling <- function(x, scale, weights, fallback = NULL) {
-  if (scale == "none") {
-    return(NULL)
-  }
   both <- vapply(seq_len(ncol(x)), function(j) {
     values <- x[, j]
     present <- if (anyNA(values)) !is.na(values) else TRUE

@@ -95,7 +95,7 @@ fit_prepared <- function(prepared, recipe, data) {
   )
 }
 
-is_series <- function(tree) identical(tree[["recipe"]]$kind, "series")
+is_series <- function(tree) identical(.subset2(tree, "recipe")$kind, "series")
 
 status_text <- function(status, recipe, list_of) {
   reasons <- c(

@@ -4,6 +4,9 @@
 # Returns the features as a matrix with the labels as row names, the name of the label column, and
 # the positions of any empty rows that were dropped.
 read_rows <- function(x, arg, drop_empty = TRUE) {
+  if (is.double(x) && is.matrix(x) && !is.object(x)) {
+    return(list(x = x))
+  }
   if (inherits(x, "zoo")) {
     abort(
       "series", "`", arg,
@@ -14,7 +17,15 @@ read_rows <- function(x, arg, drop_empty = TRUE) {
   if (!is.data.frame(x)) {
     return(list(x = unclass(as_numeric_matrix(x, arg))))
   }
-  x <- as.data.frame(x)
+  plain <- plain_matrix(x)
+  if (is.null(plain) || core_may_hold_debris(plain)) {
+    return(read_untidy_rows(as.data.frame(x), arg, drop_empty))
+  }
+  check_no_total(plain, arg)
+  list(x = plain)
+}
+
+read_untidy_rows <- function(x, arg, drop_empty) {
   check_separated(x, arg)
   # A row that has a name is not empty: its values are missing.
   empty <- if (drop_empty && !is.character(.row_names_info(x, 0L))) empty_rows(x)
@@ -38,8 +49,9 @@ read_rows <- function(x, arg, drop_empty = TRUE) {
 }
 
 check_no_total <- function(x, arg) {
-  last <- utils::tail(rownames(x), 1L)
-  if (nrow(x) > 2L && any(grepl("^\\s*((grand )?totals?|sum)\\W*$", last, TRUE, useBytes = TRUE))) {
+  last <- if (nrow(x) > 2L) dimnames(x)[[1L]][nrow(x)]
+  total <- "^\\s*((grand )?totals?|sum)\\W*$"
+  if (length(last) && grepl(total, last, TRUE, perl = TRUE, useBytes = TRUE)) {
     abort(
       "total", "The last row of `", arg, "` is ", quoted(last),
       ", which is no object to cluster. Drop it."

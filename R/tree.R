@@ -53,25 +53,25 @@
 #' hc_cut(hc_tree(many), k = 5)
 hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "none", weights = NULL,
                     p = 2, keep_data = TRUE, workers = NULL) {
-  check_flag(keep_data, "keep_data")
+  if (!missing(keep_data)) check_flag(keep_data, "keep_data")
   scale_given <- !missing(scale)
-  scale <- match_choice(scale, scale_names, "scale")
+  if (scale_given) scale <- match_choice(scale, scale_names, "scale")
   if (inherits(x, "dist")) {
     if (scale != "none" || (!missing(distance) && !identical(distance, attr(x, "method")))) {
       abort("argument", "`distance` and `scale` do not apply to a `dist`. Pass the data instead.")
     }
-    n <- check_dist(x, "x")
-    if (!is.double(x)) storage.mode(x) <- "double"
+    x <- check_dist(x, "x")
+    n <- attr(x, "Size")
     labels <- attr(x, "Labels")
     recipe <- list(kind = "dist", linkage = match_linkage(linkage), distance = attr(x, "method"))
   } else {
     table <- read_rows(x, "x")
     if (!inherits(x, "AsIs")) check_not_square(table$x)
     x <- table$x
-    n <- nrow(x)
-    labels <- rownames(x)
+    n <- dim(x)[1L]
+    labels <- dimnames(x)[[1L]]
     recipe <- c(list(kind = "rows"), check_method(linkage, distance, p), list(
-      scale = scale, columns = colnames(x), width = ncol(x), label_column = table$label_column,
+      scale = scale, columns = dimnames(x)[[2L]], width = dim(x)[2L], label_column = table$label_column,
       empty = table$empty
     ))
     check_rows(x, recipe, scale_given)
@@ -80,7 +80,8 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   if (!is.null(weights)) recipe$weights <- check_weights(weights, n, labels, "weights")
   fit <- fit_objects(x, recipe, labels, workers = workers)
   recipe$scaling <- fit$scaling
-  tree <- new_hclust(fit$fields, labels, recipe$linkage, match.call(), recipe$distance)
+  call <- match.call(hc_tree, sys.call())
+  tree <- new_hclust(fit$fields, labels, recipe$linkage, call, recipe$distance)
   with_recipe(tree, recipe, if (keep_data) x)
 }
 
@@ -93,18 +94,24 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
       x <- straight_distances(x, recipe$linkage, !resampled)
     }
     return(
-      list(fields = core_fit_distances(x, attr(x, "Size"), linkage, recipe$weights, FALSE, labels))
+      list(fields = core_fit_distances(x, linkage, recipe$weights, FALSE, labels))
     )
   }
-  scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
-  x <- apply_scaling(x, scaling)
-  farm <- if (uses_workers(workers)) open_farm(workers, x)
-  on.exit(if (!is.null(farm)) close_farm(farm))
+    scaling <- scatter <- NULL
+  if (recipe$scale != "none") {
+    scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
+    x <- apply_scaling(x, scaling)
+  }
+  if (uses_workers(workers)) {
+    farm <- open_farm(workers, x)
+    on.exit(close_farm(farm))
+    scatter <- pass_scatterer(farm)
+  }
   fields <- core_fit_rows(
-    x, match(recipe$distance, metric_names), recipe$p, linkage,
-    recipe$weights, memory_budget(), labels, if (!is.null(farm)) pass_scatterer(farm)
+    x, match(recipe$distance, metric_names), recipe$p, linkage, recipe$weights, memory_budget(),
+    labels, scatter
   )
-  list(fields = fields, scaling = scaling)
+list(fields = fields, scaling = scaling)
 }
 
 memory_budget <- function() {
@@ -130,11 +137,12 @@ check_not_square <- function(x) {
 }
 
 check_rows <- function(x, recipe, scale_given) {
-  if (nrow(x) < 2L) abort_too_few("x", nrow(x))
-  if (ncol(x) < 1L) abort("input", "`x` has no numeric column to cluster by.")
+  size <- dim(x)
+  if (size[1L] < 2L) abort_too_few("x", size[1L])
+  if (size[2L] < 1L) abort("input", "`x` has no numeric column to cluster by.")
   columns <- core_column_summary(x)
   if (any(columns$infinite)) check_finite(x, rownames(x), "x")
-  if (any(columns$count < nrow(x))) check_complete(x, recipe$linkage, "x")
+  if (any(columns$count < size[1L])) check_complete(x, recipe$linkage, "x")
   if (!scale_given) warn_if_dominated(columns$sd, colnames(x))
 }
 

@@ -48,18 +48,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// new_hclust
+SEXP new_hclust(SEXP fields, SEXP labels, SEXP method, SEXP call, SEXP metric);
+RcppExport SEXP _hclustkit_new_hclust(SEXP fieldsSEXP, SEXP labelsSEXP, SEXP methodSEXP, SEXP callSEXP, SEXP metricSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    rcpp_result_gen = Rcpp::wrap(new_hclust(fields, labels, method, call, metric));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit_distances
-SEXP core_fit_distances(SEXP d, int n, int linkage, SEXP weights, bool drop_in, SEXP labels);
-RcppExport SEXP _hclustkit_core_fit_distances(SEXP dSEXP, SEXP nSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP drop_inSEXP, SEXP labelsSEXP) {
+SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP labels);
+RcppExport SEXP _hclustkit_core_fit_distances(SEXP dSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP drop_inSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< int >::type n(nSEXP);
     Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< bool >::type drop_in(drop_inSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_distances(d, n, linkage, weights, drop_in, labels));
+    rcpp_result_gen = Rcpp::wrap(core_fit_distances(d, linkage, weights, drop_in, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hclust
+SEXP core_hclust(SEXP d, int linkage, SEXP members, SEXP method, SEXP call);
+RcppExport SEXP _hclustkit_core_hclust(SEXP dSEXP, SEXP linkageSEXP, SEXP membersSEXP, SEXP methodSEXP, SEXP callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hclust(d, linkage, members, method, call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -77,6 +104,145 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type scatter(scatterSEXP);
     rcpp_result_gen = Rcpp::wrap(core_fit_rows(x, metric, power, linkage, weights, memory, labels, scatter));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_distances_from
+SEXP core_distances_from(SEXP space, int object, SEXP others);
+RcppExport SEXP _hclustkit_core_distances_from(SEXP spaceSEXP, SEXP objectSEXP, SEXP othersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< int >::type object(objectSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_distances_from(space, object, others));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_member_fit
+SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes);
+RcppExport SEXP _hclustkit_core_member_fit(SEXP spaceSEXP, SEXP membersSEXP, SEXP silhouettesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< bool >::type silhouettes(silhouettesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_member_fit(space, members, silhouettes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_group_sums
+SEXP core_group_sums(SEXP space, SEXP members);
+RcppExport SEXP _hclustkit_core_group_sums(SEXP spaceSEXP, SEXP membersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_group_sums(space, members));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_score_cuts
+SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts);
+RcppExport SEXP _hclustkit_core_score_cuts(SEXP spaceSEXP, SEXP membersSEXP, SEXP cutsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_score_cuts(space, members, cuts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_assign
+SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing, bool detail, SEXP labels);
+RcppExport SEXP _hclustkit_core_assign(SEXP spaceSEXP, SEXP othersSEXP, SEXP countSEXP, SEXP membersSEXP, SEXP pricingSEXP, SEXP detailSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pricing(pricingSEXP);
+    Rcpp::traits::input_parameter< bool >::type detail(detailSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_assign(space, others, count, members, pricing, detail, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_column_summary
+SEXP core_column_summary(SEXP x);
+RcppExport SEXP _hclustkit_core_column_summary(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_column_summary(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_all_finite
+bool core_all_finite(SEXP x);
+RcppExport SEXP _hclustkit_core_all_finite(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_all_finite(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_may_hold_debris
+bool core_may_hold_debris(SEXP x);
+RcppExport SEXP _hclustkit_core_may_hold_debris(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_may_hold_debris(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_plain_matrix
+SEXP core_plain_matrix(SEXP frame, SEXP dimnames);
+RcppExport SEXP _hclustkit_core_plain_matrix(SEXP frameSEXP, SEXP dimnamesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_plain_matrix(frame, dimnames));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_is_sound_dist
+bool core_is_sound_dist(SEXP d);
+RcppExport SEXP _hclustkit_core_is_sound_dist(SEXP dSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_sound_dist(d));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_dist_subset
+SEXP core_dist_subset(SEXP d, int n, SEXP objects, SEXP attributes);
+RcppExport SEXP _hclustkit_core_dist_subset(SEXP dSEXP, SEXP nSEXP, SEXP objectsSEXP, SEXP attributesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    Rcpp::traits::input_parameter< int >::type n(nSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type objects(objectsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_dist_subset(d, n, objects, attributes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_unit_rows
+SEXP core_unit_rows(SEXP x, int metric, SEXP labels);
+RcppExport SEXP _hclustkit_core_unit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_unit_rows(x, metric, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -186,23 +352,13 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// core_column_summary
-SEXP core_column_summary(SEXP x);
-RcppExport SEXP _hclustkit_core_column_summary(SEXP xSEXP) {
+// core_bad_field
+const char* core_bad_field(SEXP tree);
+RcppExport SEXP _hclustkit_core_bad_field(SEXP treeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_column_summary(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_all_finite
-bool core_all_finite(SEXP x);
-RcppExport SEXP _hclustkit_core_all_finite(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_all_finite(x));
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_bad_field(tree));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -258,6 +414,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_groups
+SEXP core_groups(SEXP tree, SEXP made, int min_size, bool left_to_right);
+RcppExport SEXP _hclustkit_core_groups(SEXP treeSEXP, SEXP madeSEXP, SEXP min_sizeSEXP, SEXP left_to_rightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
+    Rcpp::traits::input_parameter< int >::type min_size(min_sizeSEXP);
+    Rcpp::traits::input_parameter< bool >::type left_to_right(left_to_rightSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_groups(tree, made, min_size, left_to_right));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_cophenetic
 SEXP core_cophenetic(SEXP merge, SEXP height, SEXP attributes);
 RcppExport SEXP _hclustkit_core_cophenetic(SEXP mergeSEXP, SEXP heightSEXP, SEXP attributesSEXP) {
@@ -267,19 +436,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
     Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
     rcpp_result_gen = Rcpp::wrap(core_cophenetic(merge, height, attributes));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_dist_subset
-SEXP core_dist_subset(SEXP d, int n, SEXP objects, SEXP attributes);
-RcppExport SEXP _hclustkit_core_dist_subset(SEXP dSEXP, SEXP nSEXP, SEXP objectsSEXP, SEXP attributesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< int >::type n(nSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type objects(objectsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_dist_subset(d, n, objects, attributes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -307,88 +463,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_distances_from
-SEXP core_distances_from(SEXP space, int object, SEXP others);
-RcppExport SEXP _hclustkit_core_distances_from(SEXP spaceSEXP, SEXP objectSEXP, SEXP othersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    Rcpp::traits::input_parameter< int >::type object(objectSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_distances_from(space, object, others));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_member_fit
-SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes);
-RcppExport SEXP _hclustkit_core_member_fit(SEXP spaceSEXP, SEXP membersSEXP, SEXP silhouettesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
-    Rcpp::traits::input_parameter< bool >::type silhouettes(silhouettesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_member_fit(space, members, silhouettes));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_group_sums
-SEXP core_group_sums(SEXP space, SEXP members);
-RcppExport SEXP _hclustkit_core_group_sums(SEXP spaceSEXP, SEXP membersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_group_sums(space, members));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_score_cuts
-SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts);
-RcppExport SEXP _hclustkit_core_score_cuts(SEXP spaceSEXP, SEXP membersSEXP, SEXP cutsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_score_cuts(space, members, cuts));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_assign
-SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing, bool detail, SEXP labels);
-RcppExport SEXP _hclustkit_core_assign(SEXP spaceSEXP, SEXP othersSEXP, SEXP countSEXP, SEXP membersSEXP, SEXP pricingSEXP, SEXP detailSEXP, SEXP labelsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type pricing(pricingSEXP);
-    Rcpp::traits::input_parameter< bool >::type detail(detailSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_assign(space, others, count, members, pricing, detail, labels));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_unit_rows
-SEXP core_unit_rows(SEXP x, int metric, SEXP labels);
-RcppExport SEXP _hclustkit_core_unit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP labelsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_unit_rows(x, metric, labels));
-    return rcpp_result_gen;
-END_RCPP
-}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_receive_share", (DL_FUNC) &_hclustkit_core_receive_share, 2},
     {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 4},
     {"_hclustkit_core_dist", (DL_FUNC) &_hclustkit_core_dist, 5},
-    {"_hclustkit_core_fit_distances", (DL_FUNC) &_hclustkit_core_fit_distances, 6},
+    {"_hclustkit_new_hclust", (DL_FUNC) &_hclustkit_new_hclust, 5},
+    {"_hclustkit_core_fit_distances", (DL_FUNC) &_hclustkit_core_fit_distances, 5},
+    {"_hclustkit_core_hclust", (DL_FUNC) &_hclustkit_core_hclust, 5},
     {"_hclustkit_core_fit_rows", (DL_FUNC) &_hclustkit_core_fit_rows, 8},
+    {"_hclustkit_core_distances_from", (DL_FUNC) &_hclustkit_core_distances_from, 3},
+    {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 3},
+    {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 2},
+    {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 3},
+    {"_hclustkit_core_assign", (DL_FUNC) &_hclustkit_core_assign, 7},
+    {"_hclustkit_core_column_summary", (DL_FUNC) &_hclustkit_core_column_summary, 1},
+    {"_hclustkit_core_all_finite", (DL_FUNC) &_hclustkit_core_all_finite, 1},
+    {"_hclustkit_core_may_hold_debris", (DL_FUNC) &_hclustkit_core_may_hold_debris, 1},
+    {"_hclustkit_core_plain_matrix", (DL_FUNC) &_hclustkit_core_plain_matrix, 2},
+    {"_hclustkit_core_is_sound_dist", (DL_FUNC) &_hclustkit_core_is_sound_dist, 1},
+    {"_hclustkit_core_dist_subset", (DL_FUNC) &_hclustkit_core_dist_subset, 4},
+    {"_hclustkit_core_unit_rows", (DL_FUNC) &_hclustkit_core_unit_rows, 3},
     {"_hclustkit_core_euclidean_defect", (DL_FUNC) &_hclustkit_core_euclidean_defect, 3},
     {"_hclustkit_core_market", (DL_FUNC) &_hclustkit_core_market, 2},
     {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 2},
@@ -398,23 +493,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_draw_days", (DL_FUNC) &_hclustkit_core_draw_days, 3},
     {"_hclustkit_core_recurrence", (DL_FUNC) &_hclustkit_core_recurrence, 3},
     {"_hclustkit_core_set_default_threads", (DL_FUNC) &_hclustkit_core_set_default_threads, 1},
-    {"_hclustkit_core_column_summary", (DL_FUNC) &_hclustkit_core_column_summary, 1},
-    {"_hclustkit_core_all_finite", (DL_FUNC) &_hclustkit_core_all_finite, 1},
+    {"_hclustkit_core_bad_field", (DL_FUNC) &_hclustkit_core_bad_field, 1},
     {"_hclustkit_core_first_bad_step", (DL_FUNC) &_hclustkit_core_first_bad_step, 1},
     {"_hclustkit_core_peak_heights", (DL_FUNC) &_hclustkit_core_peak_heights, 2},
     {"_hclustkit_core_step_sizes", (DL_FUNC) &_hclustkit_core_step_sizes, 1},
     {"_hclustkit_core_leaf_order", (DL_FUNC) &_hclustkit_core_leaf_order, 1},
     {"_hclustkit_core_cut", (DL_FUNC) &_hclustkit_core_cut, 2},
+    {"_hclustkit_core_groups", (DL_FUNC) &_hclustkit_core_groups, 4},
     {"_hclustkit_core_cophenetic", (DL_FUNC) &_hclustkit_core_cophenetic, 3},
-    {"_hclustkit_core_dist_subset", (DL_FUNC) &_hclustkit_core_dist_subset, 4},
     {"_hclustkit_core_cophenetic_correlation", (DL_FUNC) &_hclustkit_core_cophenetic_correlation, 4},
     {"_hclustkit_core_optimal_swaps", (DL_FUNC) &_hclustkit_core_optimal_swaps, 2},
-    {"_hclustkit_core_distances_from", (DL_FUNC) &_hclustkit_core_distances_from, 3},
-    {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 3},
-    {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 2},
-    {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 3},
-    {"_hclustkit_core_assign", (DL_FUNC) &_hclustkit_core_assign, 7},
-    {"_hclustkit_core_unit_rows", (DL_FUNC) &_hclustkit_core_unit_rows, 3},
     {NULL, NULL, 0}
 };
 

@@ -41,13 +41,39 @@ SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels) {
   });
 }
 
+// `fields` holds `merge`, `height` and `order`.
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_distances(SEXP d, int n, int linkage, SEXP weights, bool drop_in, SEXP labels) {
+SEXP new_hclust(SEXP fields, SEXP labels, SEXP method, SEXP call, SEXP metric) {
+  static const char* names[] = {"merge",  "height", "order",       "labels",
+                                "method", "call",   "dist.method", ""};
+  const Rcpp::Shield<SEXP> tree(Rf_mkNamed(VECSXP, names));
+  R_xlen_t next = 0;
+  for (SEXP field : {VECTOR_ELT(fields, 0), VECTOR_ELT(fields, 1), VECTOR_ELT(fields, 2), labels,
+                     method, call, metric}) {
+    SET_VECTOR_ELT(tree, next++, field);
+  }
+  Rf_classgets(tree, Rcpp::Shield<SEXP>(Rf_mkString("hclust")));
+  return tree;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
-    hk::Request request = hk::request_of(linkage, weights, n);
+    const hk::Triangle distances(REAL_RO(d), hk::dist_size(d));
+    hk::Request request = hk::request_of(linkage, weights, distances.size());
     request.drop_in = drop_in;
-    return hk::tree_fields(hk::fit_distances(hk::Triangle(REAL_RO(d), n), request, context));
+    return hk::tree_fields(hk::fit_distances(distances, request, context));
   });
+}
+
+// In one call, because each call from R costs as much as clustering ten objects.
+// [[Rcpp::export(rng = false)]]
+SEXP core_hclust(SEXP d, int linkage, SEXP members, SEXP method, SEXP call) {
+  static SEXP labels_name = Rf_install("Labels");
+  static SEXP metric_name = Rf_install("method");
+  SEXP labels = Rf_getAttrib(d, labels_name);
+  const Rcpp::Shield<SEXP> fields(core_fit_distances(d, linkage, members, true, labels));
+  return new_hclust(fields, labels, method, call, Rf_getAttrib(d, metric_name));
 }
 
 // [[Rcpp::export(rng = false)]]

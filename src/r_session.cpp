@@ -85,6 +85,13 @@ Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context) {
   return result;
 }
 
+Index dist_size(SEXP d) {
+  static SEXP name = Rf_install("Size");
+  SEXP size = Rf_getAttrib(d, name);
+  const double n = Rf_isNumeric(size) && XLENGTH(size) == 1 ? Rf_asReal(size) : 0;
+  return n >= 0 && n <= INT32_MAX && n == std::floor(n) ? static_cast<Index>(n) : 0;
+}
+
 std::vector<Index> from_r_indices(SEXP indices) {
   std::vector<Index> result;
   result.reserve(XLENGTH(indices));

@@ -68,6 +68,9 @@ inline MatrixView view_of(SEXP matrix) {
   return {REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix), 1, Rf_nrows(matrix)};
 }
 
+// The number of objects that a `dist` claims to have, or 0.
+Index dist_size(SEXP d);
+
 inline Span<const double> doubles_of(SEXP vector) { return {REAL_RO(vector), XLENGTH(vector)}; }
 inline Span<const int> integers_of(SEXP vector) { return {INTEGER_RO(vector), XLENGTH(vector)}; }
 inline Span<int> writable_integers(SEXP vector) { return {INTEGER(vector), XLENGTH(vector)}; }

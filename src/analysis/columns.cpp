@@ -41,4 +41,28 @@ ColumnSummary summarise(Span<const double> column, bool wide) {
   });
 }
 
+bool may_hold_debris(MatrixView table) {
+  const auto has_empty_row = [](MatrixView view) {
+    for (Index row = 0; row < view.rows; ++row) {
+      Index column = 0;
+      while (column < view.columns && std::isnan(view(row, column))) ++column;
+      if (column == view.columns) return true;
+    }
+    return false;
+  };
+  const auto starts_as_numbering = [&](Index column) {
+    for (Index row = 0; row < std::min(table.rows, 200); ++row) {
+      const double value = table(row, column);
+      if (value != std::floor(value)) return false;
+      for (Index before = 0; before < row; ++before) {
+        if (table(before, column) == value) return false;
+      }
+    }
+    return true;
+  };
+  const std::vector<Index> columns = sequence(table.columns);
+  return has_empty_row(table) || has_empty_row(table.transposed()) ||
+         std::any_of(columns.begin(), columns.end(), starts_as_numbering);
+}
+
 }  // namespace hk

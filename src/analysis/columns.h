@@ -16,4 +16,7 @@ bool all_finite(Span<const double> values, bool wide);
 
 ColumnSummary summarise(Span<const double> column, bool wide);
 
+// False if no row or column is wholly missing, and no column could be a numbering of the rows.
+bool may_hold_debris(MatrixView table);
+
 }  // namespace hk

@@ -61,33 +61,24 @@ class KdForeignSearch : public ForeignSearch {
     tree_.refit_tags(context_);
   }
   Neighbour nearest_foreign(Index slot, double limit) const override {
-    return nearest<false>(slot, limit);
+    return search<false>(slot, limit);
   }
   double clearance(Index first) const override {
     static_assert(kBlock == KdTree::kLeaf);
-    return nearest<true>(first, kInfinity).distance;
-  }
-
-   // Returns how many leaves and nodes it opened.
-  template <bool kFromLeaf>
-  Index search(Index slot, NearestForeign& result) const {
-    return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
-      NearestForeign query = result;
-      const Index opened = tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
-      result = query;
-      return opened;
-    });
+    return search<true>(first, kInfinity).distance;
   }
 
  private:
   template <bool kFromLeaf>
-  Neighbour nearest(Index slot, double limit) const {
-    NearestForeign query{tree_.tag(slot), std::min(limit, DBL_MAX)};
-    search<kFromLeaf>(slot, query);
-    return {query.found, query.limit};
+  Neighbour search(Index slot, double limit) const {
+    return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+      NearestForeign query{tree_.tag(slot), std::min(limit, DBL_MAX)};
+      tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
+      return Neighbour{query.found, query.limit};
+    });
   }
 
-KdTree& tree_;
+  KdTree& tree_;
   Context& context_;
 };
 
@@ -107,33 +98,31 @@ Merges kd_spanning_tree(KdTree& tree, Context& context) {
   return span(lists, &search, context);
 }
 
-bool kd_search_within(KdTree& tree, double most_work, bool far, Context& context) {
-  constexpr Index kMostSamples = 64;
+bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& context) {
   const Offset n = tree.size();
-  KdForeignSearch foreign(tree, context);
-  const auto set_regions = [&](Offset regions) {
-    std::vector<Index> region_of(n);
-    for (Offset slot = 0; slot < n; ++slot) region_of[slot] = static_cast<Index>(slot * regions / n);
-    foreign.set_components(region_of);
-  };
+  const Index p = tree.dimension();
   const auto mean_work = [&](Index samples) {
+    const auto slot_of = [&](Index i) {
+      return static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
+    };
+    // A search starts from a slot, so the sample is moved for the while.
+    std::vector<double> home(far ? Offset{samples} * p : 0);
+    for (Index i = 0; i < count_of(home); ++i) {
+      double& value = tree.value(slot_of(i / p), i % p);
+      const auto opposite = static_cast<Index>((slot_of(i / p) + n * 3 / 7) % n);
+      home[i] = std::exchange(value, (value + tree.value(opposite, i % p)) / 2);
+    }
     Shortlists lists(samples, kNeighbours, context);
     std::atomic<Offset> opened{0};
-    const double cost = 0.2 * samples * tree.size() * tree.dimension();
-    context.parallel_for(samples, cost, [&](Index i, int) {
-      const auto slot = static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
-      NearestForeign query{tree.tag(slot), DBL_MAX};
-      opened += far ? foreign.search<false>(slot, query)
-                    : list_nearest(tree, slot, lists, i, context.wide_vectors());
+    context.parallel_for(samples, 0.2 * samples * tree.size() * p, [&](Index i, int) {
+      opened += list_nearest(tree, slot_of(i), lists, i, context.wide_vectors());
     });
+    for (Index i = 0; i < count_of(home); ++i) tree.value(slot_of(i / p), i % p) = home[i];
     return static_cast<double>(opened) / samples;
   };
-  if (far) set_regions(16);
   // Where the tree is of no use each search reads all of it, and a few are enough to tell.
-  const bool within = mean_work(4) < 3 * most_work &&
-                      mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, kMostSamples))) < most_work;
-  if (far) set_regions(1);
-  return within;
+  return mean_work(4) < 3 * most_work &&
+         mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64))) < most_work;
 }
 
 }  // namespace hk

@@ -9,9 +9,9 @@ namespace hk {
 // The edges of the spanning tree between slots, in no order, with squared lengths.
 Merges kd_spanning_tree(KdTree& tree, Context& context);
 
-// Whether a search opens fewer than `most_work` leaves and nodes, on average over a fixed sample of
-// points. Unlike a clock, that is the same on every machine. The search is for a few neighbours, or
-// if `far` for the nearest point outside the asker's sixteenth of the tree. Tags must be 0.
-bool kd_search_within(KdTree& tree, double most_work, bool far, Context& context);
+// Whether a search for a few neighbours opens fewer than `most_work` leaves and nodes, on average
+// over a fixed sample. Unlike a clock, that is the same on every machine. The searches start from
+// points, or if `far` from halfway between two of them.
+bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& context);
 
 }  // namespace hk

@@ -12,71 +12,78 @@ namespace {
 // nearest reads one block and not the whole row.
 constexpr Index kBlock = 256;
 // Walking down a column misses the cache at every step. This many rows are requested early.
-constexpr Index kLookAhead = 24;
-// Below this many rows the matrix is in cache, and a second core would only fight for it.
-constexpr Index kRowsToShare = 1200;
-
-// std::lower_bound, without branches to mispredict.
-Index count_below(const Index* sorted, Index count, Index value) {
-  Index below = 0;
-  for (; count > 1; count -= count / 2)
-    below += sorted[below + count / 2 - 1] < value ? count / 2 : 0;
-  return below + static_cast<Index>(count == 1 && sorted[below] < value);
-}
+constexpr Index kLookAhead = 32;
 
 class Replay {
  public:
   Replay(Triangle& matrix, std::vector<double> weights, const Updater& update, Context& context)
-      : d_(matrix.writable()),
-        n_(matrix.size()),
-        origin_(n_),
+      : n_(matrix.size()),
+        living_(n_),
+        row_(n_),
         label_(sequence(n_)),
         weight_(std::move(weights)),
         update_(update),
         context_(context),
-        floor_(Offset{ceil_div(n_, kBlock)} * n_) {
-    for (Index row = 0; row < n_; ++row) origin_[row] = row_origin(n_, row);
+                most_tasks_(n_ < rows_to_share() ? 1 : std::min(blocks(), 4 * context.threads())),
+        room_(Offset{most_tasks_ + 3 + blocks()} * n_ + blocks() + most_tasks_),
+        nowhere_(room_.data()),
+        gone_(nowhere_ + Offset{most_tasks_} * n_),
+        nearest_(gone_ + n_),
+        neighbour_(nearest_ + n_),
+        block_nearest_(neighbour_ + n_),
+        rivals_(block_nearest_ + blocks()),
+        floor_(rivals_ + most_tasks_) {
+for (Index row = 0; row < n_; ++row) row_[row] = matrix.writable() + (row_origin(n_, row) + row + 1);
+    std::fill(nowhere_, gone_, kNaN);
     reset();
   }
 
-  // Must be called for every row before run().
-  void admit_row(Index row) {
-    const double* values = d_ + (origin_[row] + row + 1);
-    const Index count = n_ - row - 1;
+  // Must be called for every row before run(). The rows lie end to end.
+  void admit_rows(Index first, Index last) {
+    const double* values = row_[first];
+    const Offset count = pair_count(n_ - first) - pair_count(n_ - last);
     const double size = vectorised(update_.wide, [&](auto target) HK_KERNEL {
       return sum_values<Vec<decltype(target)>>(
           count, [=](auto at) HK_KERNEL { return magnitude(at(values)); });
     });
     if (!(size < kLargestSafe)) {
-      for (Index k = 0; k < count; ++k) {
-        if (!(values[k] > -kInfinity)) throw missing_distance(row, row + 1 + k);
+      for (Index row = first; row < last; ++row) {
+        for (Index k = row + 1; k < n_; ++k) {
+          if (!(*cell(row, k) > -kInfinity)) throw missing_distance(row, k);
+        }
       }
       if (!update_.careful && !only_compares(update_.linkage)) throw OutOfRange();
     }
-    index_row(row);
+    vectorised(update_.wide, [&](auto target) HK_KERNEL {
+      for (Index row = first; row < last; ++row) {
+        set_floors<Vec<decltype(target)>>(row, 0, blocks());
+        find_nearest<Vec<decltype(target)>>(row, true);
+      }
+    });
   }
 
   Attempt run(double margin) {
-    const Index steps = n_ - 1;
     Attempt result;
-    result.merges.reserve(steps);
+    result.merges.reserve(n_ - 1);
     context_.begin_stage("Merging", static_cast<double>(pair_count(n_)));
-    rank_blocks();
-    for (Index step = 0; step < steps; ++step) {
-      if (n_ > kBlock / 2 && count_of(alive_) < n_ / 2) compact();
-      const Index i = closest_row();
+    for (Index i = closest_row(kNone);;) {
+      const auto j = static_cast<Index>(neighbour_[i]);
       const double height = nearest_[i];
-      result.merges.push_back({label_[i], label_[neighbour_[i]], height});
-      if (step == steps - 1) break;
+      result.merges.push_back({label_[i], label_[j], height});
+      if (--living_ == 1) return result;
       // Infinity less infinity has no value.
       if (height == kInfinity && is_geometric(update_.linkage)) {
-        throw Failure("infinite_distance", {label_[i], label_[neighbour_[i]]});
+        throw Failure("infinite_distance", {label_[i], label_[j]});
       }
-      const double rival = merge(i, neighbour_[i], margin > 0);
+      const double rival = merge({i, j, {weight_[i], weight_[j], height}, margin > 0});
       result.near_tie |= within(rival, height, margin);
-      if (n_ > kBlock) context_.advance(count_of(alive_));
+      if (n_ > kBlock) context_.advance(living_);
+      i = closest_row(i);
+      if (n_ > kBlock / 4 && living_ < n_ / 2) {
+        compact();
+        i = closest_row(kNone);
+      }
     }
-    return result;
   }
 
  private:
@@ -87,271 +94,264 @@ class Replay {
     bool watch_rivals;
   };
 
+  // The rows that must look afresh, and the least distance that the merge has replaced.
+  struct Walk {
+    Index stale[2 * kBlock];
+    Index count;
+    double rival;
+  };
+
+  // Below this many rows the matrix is in cache, and a second core would only fight for it.
+  Index rows_to_share() const { return update_.careful ? kBlock : 2500; }
   Index blocks() const { return ceil_div(n_, kBlock); }
   Index block_end(Index block) const { return std::min(n_, (block + 1) * kBlock); }
   double& floor(Index block, Index row) const { return floor_[Offset{block} * n_ + row]; }
-  Index place_of(Index row) const { return count_below(alive_.data(), count_of(alive_), row); }
+  double* cell(Index row, Index column) const { return row_[row] + (column - row - 1); }
 
   void reset() {
-    alive_ = sequence(n_);
-    gone_.assign(n_, 0);
-    nearest_.resize(n_);
-    neighbour_.resize(n_);
-    block_nearest_.resize(blocks());
-    block_rival_.assign(blocks(), kInfinity);
+    std::fill_n(gone_, n_, 0.0);
+    std::fill_n(block_nearest_, blocks(), kNaN);
+  }
+
+  template <class V>
+  HK_INLINE double least_in(const double* values, Index begin, Index end) const {
+    const double* gone = gone_ + begin;
+    return least_value<V>(end - begin, [=](auto at) HK_KERNEL { return at(values) + at(gone); });
   }
 
   template <class V>
   HK_INLINE double least_in_block(Index row, Index block) const {
     const Index begin = std::max(row + 1, block * kBlock);
-    const double* values = d_ + (origin_[row] + begin);
-    const double* gone = gone_.data() + begin;
-    return least_value<V>(block_end(block) - begin,
-                          [=](auto at) HK_KERNEL { return at(values) + at(gone); });
+    return least_in<V>(cell(row, begin), begin, block_end(block));
   }
 
-  void set_floors(Index row, Index first_block, Index last_block) {
-    vectorised(update_.wide, [&](auto target) HK_KERNEL {
-      for (Index block = std::max(first_block, (row + 1) / kBlock); block < last_block; ++block) {
-        floor(block, row) = least_in_block<Vec<decltype(target)>>(row, block);
-      }
-    });
-  }
-
-  void index_row(Index row) {
-    set_floors(row, 0, blocks());
-    find_nearest(row, true);
+  template <class V>
+  HK_INLINE void set_floors(Index row, Index first_block, Index last_block) {
+    for (Index block = std::max(first_block, (row + 1) / kBlock); block < last_block; ++block) {
+      floor(block, row) = least_in_block<V>(row, block);
+    }
   }
 
   // The first block with the least floor holds the answer, once its floor is known to be exact.
-  void find_nearest(Index row, bool floors_exact) {
-    vectorised(update_.wide, [&](auto target) HK_KERNEL {
-      using V = Vec<decltype(target)>;
-      for (Index exact = kNone;;) {
-        Index best = kNone;
-        double least = kInfinity;
-        for (Index block = (row + 1) / kBlock, last = blocks(); block < last; ++block) {
-          best = floor(block, row) < least ? block : best;
-          least = lesser(floor(block, row), least);
-        }
-        if (best == kNone) return take_next_alive(row);
-        if (floors_exact || best == exact) {
-          const Index begin = std::max(row + 1, best * kBlock);
-          const double* values = d_ + (origin_[row] + begin);
-          const double* gone = gone_.data() + begin;
-          nearest_[row] = least;
-          neighbour_[row] =
-              begin + first_equal<V>(block_end(best) - begin, least,
-                                     [=](auto at) HK_KERNEL { return at(values) + at(gone); });
-          return;
-        }
-        floor(best, row) = least_in_block<V>(row, best);
-        exact = best;
+  template <class V>
+  HK_INLINE void find_nearest(Index row, bool floors_exact) {
+    const Index first = (row + 1) / kBlock;
+    const Index last = blocks();
+    Index best = first;
+    double least = kInfinity;
+    if (first + 1 == last) least = floors_exact ? floor(best, row) : least_in_block<V>(row, best);
+    for (Index exact = kNone; first + 1 < last; exact = best) {
+      least = kInfinity;
+      for (Index block = first; block < last; ++block) {
+        best = floor(block, row) < least ? block : best;
+        least = lesser(floor(block, row), least);
       }
-    });
+      if (floors_exact || best == exact || least == kInfinity) break;
+      floor(best, row) = least_in_block<V>(row, best);
+    }
+    if (least == kInfinity) return take_next_living(row);
+    const Index begin = std::max(row + 1, best * kBlock);
+    const double* values = cell(row, begin);
+    const double* gone = gone_ + begin;
+    nearest_[row] = least;
+    neighbour_[row] = begin + first_equal<V>(block_end(best) - begin, least,
+                                             [=](auto at) HK_KERNEL { return at(values) + at(gone); });
   }
 
   // For a row with nothing at a finite distance.
-  void take_next_alive(Index row) {
-    const Index place = place_of(row + 1);
-    neighbour_[row] = place < count_of(alive_) ? alive_[place] : kNone;
-    nearest_[row] = kInfinity;
-    if (neighbour_[row] == kNone) nearest_[row] = kNaN;
+  void take_next_living(Index row) {
+    const Offset next = std::find(gone_ + row + 1, gone_ + n_, 0.0) - gone_;
+    neighbour_[row] = next < n_ ? static_cast<double>(next) : kNaN;
+    nearest_[row] = next < n_ ? kInfinity : kNaN;
   }
 
-  double least_of(const double* values, Index count) const {
+  // The row to merge next, once the row of the last union, if any, has found its nearest.
+  Index closest_row(Index merged) {
     return vectorised(update_.wide, [&](auto target) HK_KERNEL {
-      return least_value<Vec<decltype(target)>>(count,
-                                                [=](auto at) HK_KERNEL { return at(values); });
+      using V = Vec<decltype(target)>;
+      if (merged != kNone) find_nearest<V>(merged, true);
+      const auto nearest_from = [&](Index block) HK_KERNEL {
+        return [values = nearest_ + Offset{block} * kBlock](auto at) HK_KERNEL { return at(values); };
+      };
+      Index best = 0;
+      for (Index block = 0, last = blocks(); block < last; ++block) {
+        if (std::isnan(block_nearest_[block])) {
+          block_nearest_[block] = least_value<V>(block_end(block) - block * kBlock, nearest_from(block));
+        }
+        best = block_nearest_[block] < block_nearest_[best] ? block : best;
+      }
+      return best * kBlock + first_equal<V>(n_ - best * kBlock, block_nearest_[best], nearest_from(best));
     });
-  }
-
-  void rank_block(Index block) {
-    const Index begin = block * kBlock;
-    block_nearest_[block] = least_of(&nearest_[begin], block_end(block) - begin);
-  }
-
-  void rank_blocks() {
-    for (Index block = 0; block < blocks(); ++block) rank_block(block);
-  }
-
-  Index closest_row() const {
-    const auto best = std::min_element(block_nearest_.begin(), block_nearest_.end());
-    const Index begin = static_cast<Index>(best - block_nearest_.begin()) * kBlock;
-    const double* nearest = &nearest_[begin];
-    return begin + vectorised(update_.wide, [&](auto target) HK_KERNEL {
-             return first_equal<Vec<decltype(target)>>(
-                 n_ - begin, *best, [=](auto at) HK_KERNEL { return at(nearest); });
-           });
   }
 
   // Returns the least distance from i or j to a third cluster, if asked to watch for it.
-  double merge(Index i, Index j, bool watch_rivals) {
-    const Step step{i, j, {weight_[i], weight_[j], nearest_[i]}, watch_rivals};
-    const Index before_j = place_of(j);
-    alive_.erase(alive_.begin() + before_j);
-    gone_[j] = nearest_[j] = kNaN;
-    const Index count = blocks();
-    const bool shared = n_ >= kRowsToShare || (update_.careful && n_ > kBlock);
-    const Index tasks = shared ? std::min(count, 4 * context_.threads()) : 1;
-    const double cost = n_ < 4 * kBlock ? 0 : 5.0 * before_j + 0.5 * n_;
-    context_.parallel_for(tasks, update_.careful ? 30.0 * n_ : cost, [&](Index task, int) {
-      const Index first = task * count / tasks;
-      const Index last = (task + 1) * count / tasks;
-      Index place = first == 0 ? 0 : place_of(first * kBlock);
-      for (Index block = first; block < last; ++block) {
-        if (watch_rivals) block_rival_[block] = kInfinity;
-        if (block * kBlock < j) place = update_before_j(step, block, place, before_j);
-        if (block_end(block) > j + 1) update_after_j(step, block);
-      }
-      set_floors(i, first, last);
-    });
-    weight_[i] += weight_[j];
-    find_nearest(i, true);
-    rank_block(i / kBlock);
-    if (j / kBlock != i / kBlock) rank_block(j / kBlock);
-    return watch_rivals ? least_of(block_rival_.data(), count) : kInfinity;
-  }
-
-  // The living rows of one block that come before j, which start at `place` in alive_. They reach
-  // j, and up to i also i, down a column. Returns the place after them.
-  Index update_before_j(const Step& step, Index block, Index place, Index before_j) {
+  double merge(const Step& step) {
     const Index i = step.i;
     const Index j = step.j;
-    const Index* rows = alive_.data() + place;
-    const Offset* origin = origin_.data();
-    double* d = d_;
-    const Index left = before_j - place;
-    const Index count =
-        block_end(block) >= j ? left : count_below(rows, std::min(left, kBlock), block_end(block));
-    const Index early = block_end(block) <= i ? count
-                        : block * kBlock >= i ? 0
-                                              : count_below(rows, count, i);
-    // A matrix that fits the cache needs no help.
-    const Index fetched = n_ < 1000 ? 0 : left - kLookAhead;
-    const Index late = early < count && rows[early] == i ? early + 1 : early;
-    double a[kBlock];
-    double b[kBlock];
-    double weights[kBlock];
+    gone_[j] = nearest_[j] = neighbour_[j] = kNaN;
+    block_nearest_[i / kBlock] = block_nearest_[j / kBlock] = kNaN;
+    const Index count = blocks();
+        double rival = 0;
+    Index own_task = 0;
+    if (n_ < rows_to_share()) {
+      rival = update_blocks(step, 0, count);
+    } else {
+      const Index each = ceil_div(count, most_tasks_);
+      const Index tasks = ceil_div(count, each);
+      const double cost = update_.careful ? 30.0 * n_ : 4.0 * j + 0.5 * n_;
+      context_.parallel_for(tasks, cost, [&](Index task, int) {
+        rivals_[task] = update_blocks(step, task * each, std::min(count, (task + 1) * each));
+      });
+      rival = *std::min_element(rivals_, rivals_ + tasks);
+      own_task = j / kBlock / each;
+    }
+    row_[j] = nowhere_ + Offset{own_task} * n_;
+weight_[i] += weight_[j];
+    return rival;
+  }
+
+  // Rows `first` to `last` - 1, which come before j, reach j down a column, and up to i also i.
+  template <class V, class Update>
+  HK_INLINE void walk_columns(const Step step, Index first, Index last, Update update, Walk& walk) {
+    const Index i = step.i;
+    const Index j = step.j;
+    double* const* rows = row_.data();
     const double* weight = weight_.data();
-    const auto request = [&](Index t, Index column) {
-      __builtin_prefetch(d + std::max<Offset>(origin[rows[t + kLookAhead]] + column, 0));
-    };
-    Index t = 0;
-    const auto read_columns = [&] {
-      const Offset start = origin[rows[t]];
-      a[t] = d[start + i];
-      b[t] = d[start + j];
-      weights[t] = weight[rows[t]];
-    };
-    for (; t < std::min(early, fetched); ++t) {
-      request(t, i);
-      request(t, j);
-      read_columns();
-    }
-    HK_UNROLL_4
-    for (; t < early; ++t) read_columns();
-    if (late > early) a[early] = b[early] = weights[early] = kNaN;
-    const Offset own = origin[i];
-    const auto read_row_and_column = [&] {
-      a[t] = d[own + rows[t]];
-      b[t] = d[origin[rows[t]] + j];
-      weights[t] = weight[rows[t]];
-    };
-    for (t = late; t < std::min(count, fetched); ++t) {
-      request(t, j);
-      read_row_and_column();
-    }
-    HK_UNROLL_4
-    for (; t < count; ++t) read_row_and_column();
-    if (step.watch_rivals) block_rival_[block] = std::min(least_of(a, count), least_of(b, count));
-    update_(a, b, weights, count, step.join);
-
-    // Rows that must look afresh are only noted here, so that these loops do not branch.
-    Index stale[kBlock + 1];
-    Index stale_count = 0;
-    bool changed = false;
     double* floors = &floor(i / kBlock, 0);
-    Index* neighbour = neighbour_.data();
-    double* nearest = nearest_.data();
-    for (t = 0; t < early; ++t) {
-      const Index k = rows[t];
-      d[origin[k] + i] = a[t];
-      floors[k] = lesser(a[t], floors[k]);
-      if (__builtin_expect(a[t] < nearest[k], 0)) {
-        nearest[k] = a[t];
-        neighbour[k] = i;
-        changed = true;
-        continue;
+    double* neighbour = neighbour_;
+    double* nearest = nearest_;
+    const auto column = [=](Index index) HK_KERNEL {
+      return [=](Offset k) HK_KERNEL { return rows[k] + (index - k - 1); };
+    };
+    // A matrix that fits the cache needs no help.
+    const auto request = [&](auto at, Index index) HK_KERNEL {
+      if (n_ >= 1000 && at.i + kLookAhead + V::kLanes < index) at.request(kLookAhead, column(index));
+    };
+    V rival = kInfinity;
+    Index count = 0;
+    for_each_value<V>(first, std::min(last, i), [&](auto at) HK_KERNEL {
+      request(at, i);
+      request(at, j);
+      const auto a = at.gather(column(i));
+      const auto b = at.gather(column(j));
+      const auto value = update(a, b, at(weight));
+      rival = lesser(V(lesser(a, b)), rival);
+      at.scatter(column(i), value);
+      at.put(floors, lesser(value, at(floors)));
+      const unsigned lost = bits_of(at(neighbour) == 1.0 * i) | bits_of(at(neighbour) == 1.0 * j);
+      const unsigned closer = bits_of(value < at(nearest));
+      for (unsigned open = lost | closer; open != 0; open &= open - 1) {
+        const auto k = static_cast<Index>(at.i + lowest_bit(open));
+        block_nearest_[k / kBlock] = kNaN;
+        if ((closer >> lowest_bit(open) & 1U) == 0) {
+          walk.stale[count++] = k;
+        } else {
+          nearest[k] = *cell(k, i);
+          neighbour[k] = i;
+        }
       }
-      stale[stale_count] = k;
-      stale_count += static_cast<Index>(neighbour[k] == i) | static_cast<Index>(neighbour[k] == j);
-    }
-    HK_UNROLL_4
-    for (t = late; t < count; ++t) {
-      d[own + rows[t]] = a[t];
-      stale[stale_count] = rows[t];
-      stale_count += static_cast<Index>(neighbour[rows[t]] == j);
-    }
-    for (const Index k : Span<Index>(stale, stale_count)) find_nearest(k, false);
-    if (changed || stale_count > 0) rank_block(block);
-    return place + count;
+    });
+    const Index from = std::max(first, i + 1);
+    double* own = cell(i, std::min(from, j));
+    for_each_value<V>(from, last, [&](auto at) HK_KERNEL {
+      request(at, j);
+      const decltype(at) in_own{at.i - from};
+      const auto b = at.gather(column(j));
+      rival = lesser(V(lesser(in_own(own), b)), rival);
+      in_own.put(own, update(in_own(own), b, at(weight)));
+      for (unsigned open = bits_of(at(neighbour) == 1.0 * j); open != 0; open &= open - 1) {
+        const Index k = walk.stale[count++] = static_cast<Index>(at.i + lowest_bit(open));
+        block_nearest_[k / kBlock] = kNaN;
+      }
+    });
+    walk.count = count;
+    walk.rival = std::min(walk.rival, least_lane(rival));
   }
 
-  // Both rows are contiguous here. Dead columns are updated too, and hidden by gone_.
-  void update_after_j(const Step& step, Index block) {
-    const Index begin = std::max(step.j + 1, block * kBlock);
-    if (step.watch_rivals) {
-      block_rival_[block] = std::min({block_rival_[block], least_after(step.i, begin, block),
-                                      least_after(step.j, begin, block)});
-    }
-    update_(d_ + (origin_[step.i] + begin), d_ + (origin_[step.j] + begin), &weight_[begin],
-            block_end(block) - begin, step.join);
-  }
-
-  double least_after(Index row, Index begin, Index block) const {
-    double least = kInfinity;
-    for (Index k = begin; k < block_end(block); ++k) {
-      least = lesser(d_[origin_[row] + k] + gone_[k], least);
-    }
-    return least;
+  // All that a merge changes in the rows and columns of some blocks. Returns the nearest rival.
+  double update_blocks(const Step& step, Index first_block, Index last_block) {
+    const Index end = block_end(last_block - 1);
+    const Join join = step.join;
+    return vectorised(update_.wide, [&](auto target) HK_KERNEL {
+      using V = Vec<decltype(target)>;
+      Walk walk;
+      walk.rival = kInfinity;
+      for (Index first = first_block * kBlock; first < std::min(end, step.j); first += 2 * kBlock) {
+        const Index last = std::min({end, step.j, first + 2 * kBlock});
+        if (update_.careful) {
+          walk_columns<V>(step, first, last, [&](const auto& a, const auto& b, const auto& weight) HK_KERNEL {
+            return update_.of(a, b, weight, join);
+          }, walk);
+        } else {
+          with_rule(update_.linkage, [&](auto rule) HK_KERNEL {
+            walk_columns<V>(step, first, last, [=](const auto& a, const auto& b, const auto& weight) HK_KERNEL {
+              return decltype(rule)::update(a, b, weight, join);
+            }, walk);
+          });
+        }
+        for (const Index row : Span<Index>(walk.stale, walk.count)) find_nearest<V>(row, false);
+      }
+      // After j both rows are contiguous. Dead columns are updated too, and hidden by gone_.
+      const Index from = std::max(step.j + 1, first_block * kBlock);
+      if (from < end) {
+        double* a = cell(step.i, from);
+        const double* b = cell(step.j, from);
+        if (step.watch_rivals) {
+          walk.rival = std::min({walk.rival, least_in<V>(a, from, end), least_in<V>(b, from, end)});
+        }
+        update_(a, b, &weight_[from], end - from, join);
+      }
+      set_floors<V>(step.i, first_block, last_block);
+      return walk.rival;
+    });
   }
 
   // Drops the dead columns. Each row closes up within its own storage, so rows are independent.
   void compact() {
-    const std::vector<Index> kept = alive_;
+    std::vector<Index> kept;
     std::vector<Index> new_place(n_);
-    n_ = count_of(kept);
-    for (Index row = 0; row < n_; ++row) new_place[kept[row]] = row;
-    const std::vector<Offset> old_origin = gather(origin_, kept);
+    for (Index row = 0; row < n_; ++row) {
+      new_place[row] = count_of(kept);
+      if (gone_[row] == 0) kept.push_back(row);
+    }
+    n_ = living_;
+    row_ = gather(row_, kept);
     label_ = gather(label_, kept);
     weight_ = gather(weight_, kept);
-    nearest_ = gather(nearest_, kept);
-    neighbour_ = gather(neighbour_, kept);
+    for (Index row = 0; row < n_; ++row) {
+      const double neighbour = neighbour_[kept[row]];
+      nearest_[row] = nearest_[kept[row]];
+      neighbour_[row] = std::isnan(neighbour) ? kNaN : new_place[static_cast<Index>(neighbour)];
+    }
     reset();
-    context_.parallel_each(n_, n_, [&](Index row) {
-      origin_[row] = old_origin[row] + kept[row] - row;
-      for (Index k = row + 1; k < n_; ++k) d_[origin_[row] + k] = d_[old_origin[row] + kept[k]];
-      if (neighbour_[row] != kNone) neighbour_[row] = new_place[neighbour_[row]];
-      set_floors(row, 0, blocks());
+    context_.parallel_each(n_, n_ / 2.0, [&](Index row) {
+      double* values = row_[row];
+      const Index* from = kept.data() + row + 1;
+      const Offset skipped = kept[row] + 1;
+      HK_UNROLL_4
+      for (Index k = 0, count = n_ - row - 1; k < count; ++k) values[k] = values[from[k] - skipped];
+      vectorised(update_.wide, [&](auto target) HK_KERNEL {
+        set_floors<Vec<decltype(target)>>(row, 0, blocks());
+      });
     });
-    rank_blocks();
   }
 
-  double* d_;
-  Index n_;                     // rows, living or dead, since the last compaction
-  std::vector<Offset> origin_;  // d(row, k) is d_[origin_[row] + k]
+  Index n_;  // rows, living or dead, since the last compaction
+  Index living_;
+  std::vector<double*> row_;  // the distances to later rows; nowhere_ for a dead row
   std::vector<Index> label_;
   std::vector<double> weight_;
   Updater update_;
   Context& context_;
-  Buffer<double> floor_;
-  std::vector<Index> alive_;
-  std::vector<double> gone_;     // 0, or NaN for a dead column: added to a distance, it hides it
-  std::vector<double> nearest_;  // NaN for a row that is dead or last
-  std::vector<Index> neighbour_;
-  std::vector<double> block_nearest_;
-  std::vector<double> block_rival_;
+  Index most_tasks_;
+  Buffer<double> room_;    // for all that follows
+  double* nowhere_;        // a row of NaN for each task, which no update changes
+  double* gone_;           // 0, or NaN for a dead column: added to a distance, it hides it
+  double* nearest_;        // NaN for a row that is dead or last
+  double* neighbour_;      // likewise; a double, to be compared alongside distances
+  double* block_nearest_;  // NaN until it is worked out again
+  double* rivals_;         // by task
+  double* floor_;
 };
 
 }  // namespace
@@ -363,7 +363,7 @@ Attempt replay(const TileSource& source, std::vector<double> weights, const Upda
   for_each_band(source, band_starts(source), "Reading distances", context,
                 [&](Index first, Index last, Tile& tile, int) {
                   write_band(source, first, last, matrix.writable(), 0, tile, context);
-                  for (Index row = first; row < last; ++row) state.admit_row(row);
+                  state.admit_rows(first, last);
                 });
   return state.run(margin);
 }
@@ -371,8 +371,8 @@ Attempt replay(const TileSource& source, std::vector<double> weights, const Upda
 Attempt replay_in_place(Triangle& matrix, std::vector<double> weights, const Updater& update,
                         double margin, Context& context) {
   Replay state(matrix, std::move(weights), update, context);
-  context.parallel_each(matrix.size(), matrix.size() / 2.0,
-                        [&](Index row) { state.admit_row(row); });
+  context.parallel_ranges(matrix.size(), matrix.size() / 2.0,
+                          [&](Index first, Index last, int) { state.admit_rows(first, last); });
   return state.run(margin);
 }
 

@@ -20,12 +20,12 @@ class RowSearch : public NeighbourSearch {
         partition_(partition),
         clusters_(clusters),
         update_{linkage, context.wide_vectors()},
-        memory_(memory),
         context_(context),
         row_at_(size(), kNone),
         place_of_(size()),
         cluster_at_(sequence(size())),
-        rooms_(context.threads()) {
+        room_(Offset{size()} * static_cast<Offset>(std::clamp(memory / sizeof(double) / size(), 8.0, 8.0 + size()))),
+        tiles_(context.threads()) {
     // At most a quarter of the rows can then be pinned.
     pin_size_ = points.size() / std::min(most_rows() / 4, 256) + 1;
     pack();
@@ -66,7 +66,7 @@ class RowSearch : public NeighbourSearch {
  private:
   struct Row {
     Index cluster;
-    Buffer<double> values;  // NaN for the cluster itself and for those that are gone
+    double* values;  // NaN for the cluster itself and for those that are gone
     Index synced = 0;       // with this much of the log
     Offset used = 0;
   };
@@ -77,9 +77,7 @@ class RowSearch : public NeighbourSearch {
   };
 
   Index width() const { return count_of(cluster_at_); }
-  Index most_rows() const {
-    return static_cast<Index>(std::clamp(memory_ / sizeof(double) / width(), 8.0, 8.0 + width()));
-  }
+  Index most_rows() const { return static_cast<Index>(std::min<Offset>(room_.size() / width(), size() + 8)); }
   Index members(Index cluster) const { return partition_.size(clusters_[cluster]); }
   // A large cluster keeps its row, so that its members need never be measured again.
   bool pinned(Index cluster) const {
@@ -93,12 +91,17 @@ class RowSearch : public NeighbourSearch {
     const auto last_measured = std::stable_partition(
         living.begin(), living.end(), [&](Index cluster) { return !pinned(cluster); });
     const std::vector<Index> old_places = gather(place_of_, living);
-    for (Row& row : rows_) {
+    // Rows shrink, so in order of address none overwrites one that is yet to move.
+    std::sort(rows_.begin(), rows_.end(), [](const Row& x, const Row& y) { return x.values < y.values; });
+    std::vector<double> packed(living.size());
+    for (Index at = 0; at < count_of(rows_); ++at) {
+      Row& row = rows_[at];
       catch_up(row);
-      Buffer<double> packed(count_of(living));
       for (Index k = 0; k < count_of(living); ++k) packed[k] = row.values[old_places[k]];
-      row.values = std::move(packed);
+      row.values = room_.data() + Offset{at} * count_of(living);
+      std::copy(packed.begin(), packed.end(), row.values);
       row.synced = 0;
+      row_at_[row.cluster] = at;
       context_.checkpoint();
     }
     log_.clear();
@@ -109,6 +112,7 @@ class RowSearch : public NeighbourSearch {
     weight_ = partition_.weights(names);
     cluster_at_ = std::move(living);
     for (Index place = 0; place < width(); ++place) place_of_[cluster_at_[place]] = place;
+    for (Index at = most_rows() - 1; at >= count_of(rows_); --at) spare_.push_back(room_.data() + Offset{at} * width());
     columns_.reset();
     columns_.emplace(points_.rows(), gather(points_.chosen(), groups_.members), points_.measure(),
                      update_.wide);
@@ -116,7 +120,7 @@ class RowSearch : public NeighbourSearch {
 
   void catch_up(Row& row) const {
     const double weight = partition_.weight(clusters_[row.cluster]);
-    double* values = row.values.data();
+    double* values = row.values;
     with_reducible_rule(update_.linkage, [&](auto rule) {
       for (const Step& step : Span<const Step>(log_).slice(row.synced, count_of(log_))) {
         values[step.a] =
@@ -128,7 +132,7 @@ class RowSearch : public NeighbourSearch {
 
   void release(Index cluster) {
     const Index at = std::exchange(row_at_[cluster], kNone);
-    spare_.push_back(std::move(rows_[at].values));
+    spare_.push_back(rows_[at].values);
     std::swap(rows_[at], rows_.back());
     rows_.pop_back();
     if (at < count_of(rows_)) row_at_[rows_[at].cluster] = at;
@@ -179,18 +183,17 @@ class RowSearch : public NeighbourSearch {
   }
 
   void fetch(Index cluster) {
-    if (count_of(rows_) >= most_rows()) release(least_wanted());
-    if (spare_.empty()) spare_.emplace_back(width());
-    Row row{cluster, std::move(spare_.back())};
+    if (spare_.empty()) release(least_wanted());
+    Row row{cluster, spare_.back()};
     spare_.pop_back();
-    double* values = row.values.data();
+    double* values = row.values;
     const Groups own = partition_.groups({&clusters_[cluster], 1});
     const std::vector<Index> rows = gather(points_.chosen(), own.members);
     const double cost = (count_of(rows) + 2) * points_.pair_cost();
     context_.parallel_ranges(columns_->size(), std::min(cost, 20.0),
                              [&](Index begin, Index end, int worker) {
       with_reducible_rule(update_.linkage, [&](auto rule) {
-        pool<decltype(rule)>(own, rows, begin, end, values, rooms_[worker]);
+        pool<decltype(rule)>(own, rows, begin, end, values, tiles_[worker]);
       });
     });
     std::fill(values + groups_.size(), values + width(), 0.0);
@@ -202,7 +205,7 @@ class RowSearch : public NeighbourSearch {
     }
     values[place_of_[cluster]] = kNaN;
     row_at_[cluster] = count_of(rows_);
-    rows_.push_back(std::move(row));
+    rows_.push_back(row);
   }
 
   double* row_of(Index cluster) {
@@ -210,19 +213,18 @@ class RowSearch : public NeighbourSearch {
     Row& row = rows_[row_at_[cluster]];
     catch_up(row);
     row.used = ++uses_;
-    return row.values.data();
+    return row.values;
   }
 
   const Points& points_;
   Partition& partition_;
   const std::vector<Index>& clusters_;
   Updater update_;
-  double memory_;
   Context& context_;
   Index pin_size_ = 0;
   Offset uses_ = 0;
   std::vector<Row> rows_;
-  std::vector<Buffer<double>> spare_;
+  std::vector<double*> spare_;
   std::vector<Step> log_;
   // By cluster.
   std::vector<Index> row_at_;
@@ -234,7 +236,8 @@ class RowSearch : public NeighbourSearch {
   Groups groups_;
   std::vector<Index> group_of_;
   std::optional<Points> columns_;
-  std::vector<Tile> rooms_;
+  Buffer<double> room_;  // for all rows
+  std::vector<Tile> tiles_;
 };
 
 }  // namespace

@@ -43,8 +43,8 @@ bool kd_tree_wins(const Request& request, const Shape& shape, const Probes& prob
   }
   // Tight groups make near searches cheap in any dimension, but single and complete linkage also
   // search from every row across the gaps between groups.
-  return !only_compares(request.linkage) || shape.columns <= 12 ||
-         probes.kd_search_within(0.75 * most_work, true);
+  return !only_compares(request.linkage) || shape.columns <= 8 ||
+         probes.kd_search_within(1.3 * most_work, true);
 }
 
 }  // namespace

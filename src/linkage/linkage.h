@@ -161,7 +161,7 @@ struct Centroid {
 
 // Calls use(rule) with the struct above for a reducible linkage.
 template <class Use>
-auto with_reducible_rule(Linkage linkage, Use use) {
+HK_INLINE auto with_reducible_rule(Linkage linkage, Use use) {
   if (linkage == Linkage::kSingle) return use(Single());
   if (linkage == Linkage::kComplete) return use(Complete());
   if (linkage == Linkage::kAverage) return use(Average());
@@ -171,7 +171,7 @@ auto with_reducible_rule(Linkage linkage, Use use) {
 
 // The same for any linkage.
 template <class Use>
-auto with_rule(Linkage linkage, Use use) {
+HK_INLINE auto with_rule(Linkage linkage, Use use) {
   if (linkage == Linkage::kMedian) return use(Median());
   if (linkage == Linkage::kCentroid) return use(Centroid());
   return with_reducible_rule(linkage, use);

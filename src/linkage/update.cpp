@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "simd/loops.h"
-
 namespace hk {
 namespace {
 
 template <class Rule>
 double careful_update(double a, double b, double nk, Join join, bool on_roots) {
+  if (std::isnan(a) || std::isnan(b)) return kNaN;
   const double largest = std::max({std::fabs(a), std::fabs(b), std::fabs(join.c)});
   if (largest == kInfinity) return kInfinity;
   const int exponent = largest > 0 ? std::ilogb(largest) : 0;

@@ -13,6 +13,27 @@ struct At {
   Offset i;
   HK_INLINE T operator()(const double* array) const { return T::load(array + i); }
   HK_INLINE void put(double* array, const T& value) const { value.store(array + i); }
+
+  // The same for values that lie apart: place(i) points to value i.
+  template <class Place>
+  HK_INLINE T gather(Place place) const {
+    if constexpr (T::kLanes == 2) {
+      return T(typename T::Real{*place(i), *place(i + 1)});
+    } else {
+      return T(typename T::Real{*place(i), *place(i + 1), *place(i + 2), *place(i + 3)});
+    }
+  }
+  template <class Place>
+  HK_INLINE void scatter(Place place, const T& value) const {
+    HK_UNROLL
+    for (int lane = 0; lane < T::kLanes; ++lane) *place(i + lane) = value.raw[lane];
+  }
+  // Starts to fetch the values that are `ahead` further on.
+  template <class Place>
+  HK_INLINE void request(Offset ahead, Place place) const {
+    HK_UNROLL
+    for (int lane = 0; lane < T::kLanes; ++lane) __builtin_prefetch(place(i + ahead + lane));
+  }
 };
 
 template <>
@@ -20,14 +41,25 @@ struct At<double> {
   Offset i;
   HK_INLINE double operator()(const double* array) const { return array[i]; }
   HK_INLINE void put(double* array, double value) const { array[i] = value; }
+  template <class Place>
+  HK_INLINE double gather(Place place) const { return *place(i); }
+  template <class Place>
+  HK_INLINE void scatter(Place place, double value) const { *place(i) = value; }
+  template <class Place>
+  HK_INLINE void request(Offset ahead, Place place) const { __builtin_prefetch(place(i + ahead)); }
 };
 
 // Calls body(at) on whole vectors, then on the single values that are left.
 template <class V, class Body>
+HK_INLINE void for_each_value(Offset begin, Offset end, Body body) {
+  Offset i = begin;
+  for (; i + V::kLanes <= end; i += V::kLanes) body(At<V>{i});
+  for (; i < end; ++i) body(At<double>{i});
+}
+
+template <class V, class Body>
 HK_INLINE void for_each_value(Offset count, Body body) {
-  Offset i = 0;
-  for (; i + V::kLanes <= count; i += V::kLanes) body(At<V>{i});
-  for (; i < count; ++i) body(At<double>{i});
+  for_each_value<V>(0, count, body);
 }
 
 // The least value(at), passing over NaN; infinity if there is none.

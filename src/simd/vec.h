@@ -168,6 +168,12 @@ HK_INLINE double greater(double a, double b) { return a > b ? a : b; }
 HK_INLINE double magnitude(double a) { return std::fabs(a); }
 HK_INLINE double root(double a) { return std::sqrt(a); }
 
+HK_INLINE unsigned bits_of(bool holds) { return static_cast<unsigned>(holds); }
+template <class Mask>
+HK_INLINE unsigned bits_of(const Mask& mask) {
+  return mask.bits();
+}
+
 template <class V>
 HK_INLINE double least_lane(const V& vec) {
   double least = vec.raw[0];

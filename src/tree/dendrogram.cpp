@@ -13,6 +13,13 @@ Index first_bad_step(const Dendrogram& tree) {
   return kNone;
 }
 
+bool is_order(Span<const int> order) {
+  std::vector<char> seen(order.size());
+  return std::all_of(order.begin(), order.end(), [&](int leaf) {
+    return leaf >= 1 && leaf <= order.size() && std::exchange(seen[leaf - 1], 1) == 0;
+  });
+}
+
 Layout::Layout(const Dendrogram& tree)
     : first(tree.leaves() + tree.steps()), size(first.size(), 1) {
   const Index n = tree.leaves();
@@ -53,6 +60,37 @@ Cut cut(const Dendrogram& tree, Span<const int> made) {
     Index& own = number[result.group[node]];
     if (own == kNone && node < n) own = result.groups++;
     result.group[node] = own;
+  }
+  return result;
+}
+
+std::pair<double, double> heights_of_cut(const Dendrogram& tree, Span<const int> made) {
+  const std::vector<double> peak = peak_heights(tree);
+  double low = -kInfinity;
+  double high = kInfinity;
+  for (Index step = 0; step < tree.steps(); ++step) {
+    made[step] != 0 ? low = std::max(low, peak[step]) : high = std::min(high, peak[step]);
+  }
+  bool inverted = low > high;
+  for (Index step = 0; low == high && step < tree.steps(); ++step) {
+    inverted = inverted || (made[step] == 0 && peak[step] == low && tree.height[step] < low);
+  }
+  return inverted ? std::pair(kNaN, kNaN) : std::pair(low, high);
+}
+
+Numbering number_groups(const Cut& cut, Index leaves, Index min_size, Span<const int> order) {
+  std::vector<Index> size(cut.groups);
+  for (Index leaf = 0; leaf < leaves; ++leaf) ++size[cut.group[leaf]];
+  std::vector<Index> number(cut.groups, kNone);
+  Numbering result{std::vector<Index>(leaves), {}};
+  for (Index place = 0; place < leaves; ++place) {
+    const Index leaf = order.empty() ? place : order[place] - 1;
+    const Index group = cut.group[leaf];
+    if (number[group] == kNone && size[group] >= min_size) {
+      number[group] = count_of(result.size);
+      result.size.push_back(size[group]);
+    }
+    result.group[leaf] = number[group];
   }
   return result;
 }

@@ -24,6 +24,9 @@ struct Dendrogram {
 // Everything below needs a sound tree.
 Index first_bad_step(const Dendrogram& tree);
 
+// Whether `order` holds each of 1 to its length once.
+bool is_order(Span<const int> order);
+
 // The leaves under each node lie side by side when the tree is drawn.
 struct Layout {
   explicit Layout(const Dendrogram& tree);
@@ -44,5 +47,18 @@ struct Cut {
 
 // Makes the steps for which `made` is true, which must include the children of each.
 Cut cut(const Dendrogram& tree, Span<const int> made);
+
+// A cut from the first height up to, but not at, the second makes the same steps. Both are NaN if
+// an inversion leaves no such height.
+std::pair<double, double> heights_of_cut(const Dendrogram& tree, Span<const int> made);
+
+struct Numbering {
+  std::vector<Index> group;  // by leaf; kNone in a group that is too small
+  std::vector<Index> size;
+};
+
+// Numbers the groups of at least `min_size` leaves as `order` meets them, or as the cut does if
+// that is empty.
+Numbering number_groups(const Cut& cut, Index leaves, Index min_size, Span<const int> order);
 
 }  // namespace hk
