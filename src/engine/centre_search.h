@@ -34,6 +34,10 @@ class CentreSearch : public NeighbourSearch {
   double search_cost() const override;
   Neighbour nearest(Index slot, int worker) override;
   void merge(Span<const Merge> merges) override;
+  void expect(Index slot) const override {
+    __builtin_prefetch(&weight_[slot]);
+    tree_.prefetch(slot);
+  }
   bool spent() override;
 
   // Packs the living clusters into a new tree, which renumbers them.

@@ -86,6 +86,18 @@ bool KdTree::fit_box(Index level, Index child, Index first_column) const {
   });
 }
 
+void KdTree::prefetch(Index slot) const {
+  if (levels_.size() < 2) return;
+  const Index leaf = slot / kLeaf;
+  const double* values = leaf_fields(leaf);
+  for (Offset i = 0; i < Offset{std::min(p_, 8) + 1} * kLeaf; i += kCacheLine / sizeof(double)) {
+    __builtin_prefetch(values + i);
+    __builtin_prefetch(residual_of(values) + i);
+    __builtin_prefetch(boxes(0, leaf / kFan) + i);
+    __builtin_prefetch(boxes(1, leaf / kFan / kFan) + i);
+  }
+}
+
 void KdTree::refit(Index slot) {
   Index child = slot / kLeaf;
   for (Index level = 0; level < count_of(levels_) && fit_box(level, child, 0); ++level) {

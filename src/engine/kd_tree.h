@@ -37,6 +37,8 @@ class KdTree {
   void remove(Index slot) const;
   bool alive(Index slot) const { return !std::isnan(tag(slot)); }
 
+  // Starts to fetch what a search from a movable slot reads first.
+  void prefetch(Index slot) const;
   void refit(Index slot);
   void refit_all(Context& context) { refit_columns(0, context); }
   void refit_tags(Context& context) { refit_columns(p_, context); }

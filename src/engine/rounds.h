@@ -34,6 +34,8 @@ class NeighbourSearch {
   virtual Neighbour nearest(Index cluster, int worker) = 0;
   // In each merge `a` absorbs `b`. No cluster appears twice.
   virtual void merge(Span<const Merge> merges) = 0;
+  // A hint that `cluster` will soon be searched from or merged.
+  virtual void expect(Index /*cluster*/) const {}
   // Whether threads may ask at once.
   virtual bool concurrent() const { return true; }
   // Whether to stop early because searches have grown dearer than another method.

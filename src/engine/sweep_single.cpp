@@ -9,9 +9,8 @@
 namespace hk {
 namespace {
 
-constexpr Index kFirstLength = 8;
-// Longer lists are worth their cost where a second sweep has to compute its distances again.
-constexpr Index kComputedLength = 16;
+// Shorter lists leave the components around hubs apart, which takes a second sweep.
+constexpr Index kFirstLength = 16;
 constexpr Index kLongest = 128;
 
 // The two members that make an edge between groups. They matter, because a group may hold a longer
@@ -41,8 +40,8 @@ Merge find_ends(const PairSource& source, Span<const Index> xs, Span<const Index
 Shortlists measured(const Shortlists& bounds, const PairSource& source, Context& context) {
   Shortlists lists(bounds.size(), bounds.length(), context);
   context.parallel_each(bounds.size(), 300 + 40 * source.pair_cost(), [&](Index object) {
-    Index others[kComputedLength];
-    double distances[kComputedLength];
+    Index others[kFirstLength];
+    double distances[kFirstLength];
     const Index count = bounds.length();
     for (Index k = 0; k < count; ++k) others[k] = bounds.of(object)[k].id;
     source.block({&object, 1}, {others, count}, distances);
@@ -100,7 +99,7 @@ Merges sweep_spanning_tree(const Points& points, const Passes& passes, Context& 
   const auto sweep_groups = [&](const Groups& groups, Index length) {
     return passes.sweep(&groups, length, Reading::kDistances);
   };
-  const Index length = std::min(points.size() - 1, kComputedLength);
+  const Index length = std::min(points.size() - 1, kFirstLength);
   const Shortlists lists =
       Screen::suits(points.rows(), points.measure(), context)
           ? measured(passes.sweep(nullptr, length, Reading::kBounds), points, context)
