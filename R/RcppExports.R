@@ -49,6 +49,10 @@ core_assign <- function(space, others, count, members, pricing, detail, labels) 
     .Call(`_hclustkit_core_assign`, space, others, count, members, pricing, detail, labels)
 }
 
+core_match_groups <- function(now, before, groups) {
+    .Call(`_hclustkit_core_match_groups`, now, before, groups)
+}
+
 core_column_summary <- function(x) {
     .Call(`_hclustkit_core_column_summary`, x)
 }

@@ -23,8 +23,7 @@
 #' @param number `"data"` numbers the groups by their first member, as `cutree()` does. `"plot"`
 #'   numbers them from left to right in the dendrogram.
 #' @param match An earlier `hc_groups`. Its numbers are carried over so that as many objects as
-#'   possible, matched by label, keep theirs. A new group gets a number not used before. This takes
-#'   time cubic in the number of groups.
+#'   possible, matched by label, keep theirs. A new group gets a number not used before.
 #' @return An `hc_groups` object, a list with:
 #'   * `cluster`: the group of each object, named by label.
 #'   * `size`: `size[g]` is the number of objects in group `g`.
@@ -141,17 +140,7 @@ carry_numbers <- function(groups, earlier) {
 # matching with the most members in common; NA if it has none in common with its match.
 best_numbers <- function(now, before, k) {
   old <- sort(unique(before))
-  numbers <- rep(NA_integer_, k)
-  if (!length(old) || k == 0L) {
-    return(numbers)
-  }
-  side <- max(k, length(old))
-  check_room(24 * side^2, "Matching this many groups")
-  overlap <- matrix(tabulate(now + k * (match(before, old) - 1L), k * side), k)
-  partner <- as.integer(clue::solve_LSAP(overlap, maximum = TRUE))
-  matched <- overlap[cbind(seq_len(k), partner)] > 0L
-  numbers[matched] <- old[partner[matched]]
-  numbers
+    as.integer(old)[core_match_groups(as.integer(now), match(before, old), k)]
 }
 
 # The positions `a` and `b` of the objects that two vectors share: by name, or by position if

@@ -14,6 +14,8 @@
 #' @param stability The result of [hc_stability()] for these groups. Each group's mean Jaccard
 #'   overlap is written under its number.
 #' @param main,ylab The title and the label of the axis.
+#' @param col Colours of the groups, by group number, recycled. By default neighbours get colours
+#'   that are easy to tell apart.
 #' @param ... Graphical parameters for [par()], such as `cex` or `family`.
 #' @return `x`, invisibly.
 #' @export
@@ -23,7 +25,7 @@
 #' plot(groups, annotate = state.region, collapse = TRUE)
 #' plot(groups, group = 2)
 plot.hc_groups <- function(x, annotate = NULL, collapse = NULL, group = NULL, stability = NULL,
-                           main = NULL, ylab = "Height", ...) {
+                           main = NULL, ylab = "Height", col = NULL, ...) {
   groups <- check_groups(x, "x")
   unknown <- setdiff(...names(), names(graphics::par()))
   if (length(unknown)) {
@@ -50,7 +52,7 @@ plot.hc_groups <- function(x, annotate = NULL, collapse = NULL, group = NULL, st
   page <- open_page(shown, tips, annotation, cut, !is.null(overlap), !is.null(main))
   graphics::title(main = main, ylab = ylab, line = NA)
 
-  colour_of <- group_colours(groups, shown$group, group)
+  colour_of <- group_colours(groups, shown$group, group, col)
   draw_branches(shown, colour_of, page)
   if (length(cut)) graphics::segments(0, page$clip(cut), sum(shown$width), lty = 2, col = "grey30")
   depth <- draw_group_bars(shown, colour_of, overlap, page)
@@ -77,11 +79,19 @@ cut_height <- function(groups) {
 }
 
 # A function from groups to colours, which are dealt from left to right. Zooming keeps the colour.
-group_colours <- function(groups, in_view, zoom) {
+group_colours <- function(groups, in_view, zoom, col) {
   numbers <- unique(if (is.null(zoom)) in_view else leaf_groups(groups)[groups$tree$order])
   numbers <- numbers[!is.na(numbers)]
-  colours <- c(distinct_colours(length(numbers)), "grey45")
+  colours <- if (is.null(col)) distinct_colours(length(numbers)) else given_colours(col, numbers)
+  colours <- c(colours, "grey45")
   function(group) colours[match(group, numbers, length(colours))]
+}
+
+given_colours <- function(col, numbers) {
+  channels <- if (length(col)) tryCatch(grDevices::col2rgb(col, TRUE), error = function(error) NULL)
+  if (is.null(channels)) abort("argument", "`col` must hold colours, not ", describe(col), ".")
+  colours <- grDevices::rgb(t(channels), alpha = channels[4L, ], maxColorValue = 255)
+  colours[(numbers - 1L) %% length(col) + 1L]
 }
 
 tip_labels <- function(shown, groups, annotation) {

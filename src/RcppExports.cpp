@@ -170,6 +170,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_match_groups
+SEXP core_match_groups(SEXP now, SEXP before, int groups);
+RcppExport SEXP _hclustkit_core_match_groups(SEXP nowSEXP, SEXP beforeSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type now(nowSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_match_groups(now, before, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_column_summary
 SEXP core_column_summary(SEXP x);
 RcppExport SEXP _hclustkit_core_column_summary(SEXP xSEXP) {
@@ -247,7 +259,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_euclidean_defect
-double core_euclidean_defect(SEXP d, int n, SEXP objects);
+SEXP core_euclidean_defect(SEXP d, int n, SEXP objects);
 RcppExport SEXP _hclustkit_core_euclidean_defect(SEXP dSEXP, SEXP nSEXP, SEXP objectsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -477,6 +489,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 2},
     {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 3},
     {"_hclustkit_core_assign", (DL_FUNC) &_hclustkit_core_assign, 7},
+    {"_hclustkit_core_match_groups", (DL_FUNC) &_hclustkit_core_match_groups, 3},
     {"_hclustkit_core_column_summary", (DL_FUNC) &_hclustkit_core_column_summary, 1},
     {"_hclustkit_core_all_finite", (DL_FUNC) &_hclustkit_core_all_finite, 1},
     {"_hclustkit_core_may_hold_debris", (DL_FUNC) &_hclustkit_core_may_hold_debris, 1},

@@ -1,5 +1,6 @@
 // Bindings for scoring groups and assigning to them. Arguments have been checked in R.
 #include "analysis/assign.h"
+#include "analysis/matching.h"
 #include "analysis/quality.h"
 #include "r_space.h"
 
@@ -93,3 +94,10 @@ SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing,
   });
 }
 
+// [[Rcpp::export(rng = false)]]
+SEXP core_match_groups(SEXP now, SEXP before, int groups) {
+  return hk::in_session(R_NilValue, [&](hk::Context& context) {
+    return hk::to_r_indices(
+        hk::match_groups(hk::from_r_indices(now), hk::from_r_indices(before), groups, context));
+  });
+}

@@ -56,7 +56,7 @@ SEXP tally(const std::vector<Recurrence>& results, const Original& original) {
 // How far the distances between some objects are from Euclidean, as a share of their sum of
 // squares.
 // [[Rcpp::export(rng = false)]]
-double core_euclidean_defect(SEXP d, int n, SEXP objects) {
+SEXP core_euclidean_defect(SEXP d, int n, SEXP objects) {
   const std::vector<hk::Index> sample = hk::from_r_indices(objects);
   const hk::Index count = hk::count_of(sample);
   std::vector<double> values;
@@ -64,16 +64,17 @@ double core_euclidean_defect(SEXP d, int n, SEXP objects) {
     for (hk::Index j = i + 1; j < count; ++j)
       values.push_back(hk::Triangle(REAL_RO(d), n).at(sample[i], sample[j]));
   }
-  if (*std::min_element(values.begin(), values.end()) < 0) return hk::kInfinity;
+  if (*std::min_element(values.begin(), values.end()) < 0) return Rf_ScalarReal(hk::kInfinity);
   const double largest = *std::max_element(values.begin(), values.end());
   double squares = 0;
   for (double& value : values) {
     value /= largest;
     squares += value * value / count;
   }
-  return hk::armadillo().euclidean_shortfall(hk::Triangle(values.data(), count),
-                                             hk::sequence(count)) /
-         squares;
+    return hk::in_session(R_NilValue, [&](hk::Context& context) {
+    const hk::Triangle scaled(values.data(), count);
+    return Rf_ScalarReal(hk::armadillo().euclidean_shortfall(scaled, context) / squares);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]

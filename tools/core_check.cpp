@@ -8,7 +8,7 @@
 #include "analysis/quality.h"
 #include "analysis/stability.h"
 #include "fit/fit.h"
-#include "metric/points.h"
+#include "metric/screen.h"
 #include "tree/cophenetic.h"
 #include "tree/leaf_order.h"
 
@@ -90,6 +90,38 @@ void check_kernels(MatrixView data) {
   }
 }
 
+// Bounds must hold for rows of any size and place, and be tight where the screen says that it suits.
+void check_screen(MatrixView data) {
+  QuietHost host;
+  Context context(host, 1, false);
+  const Measure measures[] = {{}, {Metric::kManhattan}, {Metric::kCosine}, {Metric::kEuclidean, 2, Form::kSquaredChord}};
+  int which = 400;
+  for (const Measure measure : measures) {
+    for (const int shape : {0, 1, 2, 3}) {
+      // Plain, offset, of very unequal size, and in two far clumps.
+      Numbers values(data.data, data.data + Offset{data.rows} * data.columns);
+      for (Index i = 0; i < count_of(values); ++i) {
+        const Index row = i / data.columns;
+        values[i] = shape == 2 ? std::ldexp(values[i], row % 90 - 60) : values[i] + (shape == 1 ? 1e9 : shape == 3 ? row % 2 * 1e3 : 0);
+      }
+      const Rows rows({values.data(), data.rows, data.columns, data.columns, 1}, measure, context);
+      Numbers exact(pair_count(data.rows));
+      write_triangle(Points(rows, measure, false), exact.data(), context);
+      const Numbers bounds = same_everywhere(++which, [&](Context& each) {
+        Numbers out(exact.size());
+        write_triangle(Screen(rows, sequence(data.rows), measure, each), out.data(), each);
+        return out;
+      });
+      const auto all = [&](auto holds) { return std::equal(bounds.begin(), bounds.end(), exact.begin(), holds); };
+      expect(all(std::less_equal<>()), "a bound is no more than its distance", which);
+      if (shape == 2) continue;
+      const bool tight = all([](double bound, double distance) { return bound > 0.999 * distance; });
+      expect(tight == (shape < 3), "bounds are tight except in far clumps", which);
+      expect(Screen::suits(rows, measure, context) == tight, "the screen knows if it suits", which);
+    }
+  }
+}
+
 // What is done with a finished tree.
 Numbers analyse(MatrixView data, Context& context) {
   const Index n = data.rows;
@@ -130,11 +162,21 @@ int main() {
     return hk::MatrixView{values.data(), n, p, p, 1};
   };
   hk::check_kernels(rows(400, 21));
+  hk::check_screen(rows(203, 37));
   hk::check_engines(rows(2100, 3), 0);
   hk::check_engines(rows(1100, 30), 10);
   hk::same_everywhere(200,
                       [&](hk::Context& context) { return hk::analyse(rows(700, 12), context); });
-  for (const hk::Index p : {1, 2}) {
+    // Enough rows for replay, and then for the search for repeated rows, to use threads.
+  hk::Numbers ratings(values);
+  for (double& value : ratings) value = std::round(value * 40);
+  for (const hk::Index n : {3200, 30000}) {
+    hk::same_everywhere(250, [&](hk::Context& context) {
+      const hk::Request request{hk::Linkage::kAverage, hk::Numbers(n, 1), n == 3200};
+      return hk::heights_of(hk::fit_rows({ratings.data(), n, 2, 2, 1}, {}, request, context));
+    });
+  }
+for (const hk::Index p : {1, 2}) {
     hk::same_everywhere(300 + p, [&](hk::Context& context) {
       const hk::Request request{hk::Linkage::kSingle, hk::Numbers(40000, 1)};
       return hk::heights_of(hk::fit_rows(rows(40000, p), {}, request, context));

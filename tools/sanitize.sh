@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the core under ThreadSanitizer and the bindings under gctorture, and then, unless the
-# argument is "quick", the tests under AddressSanitizer and UndefinedBehaviorSanitizer.
+# argument is "quick", interrupts every long call and runs the tests under AddressSanitizer and
+# UndefinedBehaviorSanitizer.
 # For g++ on Linux, with the package installed. Run from the repository's root.
 set -euo pipefail
 work=$(mktemp -d)
@@ -15,6 +16,9 @@ echo "-- gctorture"
 Rscript tools/torture.R
 
 [ "${1:-}" = quick ] && exit 0
+
+echo "-- interrupts"
+MALLOC_MMAP_THRESHOLD_=1000000 Rscript tools/interrupts.R
 
 echo "-- AddressSanitizer and UndefinedBehaviorSanitizer"
 mkdir "$work/library" "$work/package"

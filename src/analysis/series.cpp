@@ -52,7 +52,7 @@ Merges fit_series(Panel series, Measure measure, const Request& request, const A
   // Distances from different days need not fit any points. Adding a constant to their squares mends
   // that. It changes no merge of ward.D2, which therefore need not know the constant.
   if (is_geometric(request.linkage) && request.linkage != Linkage::kWardD2) {
-    const double shortfall = algebra.euclidean_shortfall(matrix, sequence(series.series));
+    const double shortfall = algebra.euclidean_shortfall(matrix, context);
     for (double& d : distances) d = shortfall > 0 ? std::sqrt(d * d + shortfall) : d;
   }
   return fit_distances(matrix, request, context);

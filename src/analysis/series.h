@@ -25,7 +25,7 @@ struct Algebra {
   void (*regress_out)(Panel series, Panel factors);
   // The least constant that makes these distances Euclidean when added to all their squares
   // (Lingoes 1971).
-  double (*euclidean_shortfall)(const PairSource& distances, Span<const Index> objects);
+  double (*euclidean_shortfall)(const Triangle& distances, Context& context);
 };
 
 // The mean of the observed series on each day, or 0 if there is none.

@@ -71,6 +71,24 @@ class Context {
     });
   }
 
+  // Calls body(i, found) for each i below count, and appends to `out` all that it adds to the vector
+  // `found`, in order of i.
+  template <class T, class Body>
+  void parallel_collect(Index count, double nanoseconds_each, std::vector<T>& out, Body&& body) {
+    std::vector<std::vector<T>> pieces(ceil_div(count, kPiece));
+    parallel_for(count_of(pieces), count * nanoseconds_each, [&](Index piece, int) {
+      std::vector<T> found;
+      const Index first = piece * kPiece;
+      found.reserve(std::min(kPiece, count - first));
+      for (Index i = first; i < first + std::min(kPiece, count - first); ++i) body(i, found);
+      pieces[piece] = std::move(found);
+    });
+    for (const std::vector<T>& piece : pieces) out.insert(out.end(), piece.begin(), piece.end());
+  }
+
+  // One thread takes all of i / kPiece in parallel_collect().
+  static constexpr Index kPiece = 4096;
+
  private:
   static constexpr double kWorthStarting = 300e3;
   static constexpr double kWorthSharing = 8e3;

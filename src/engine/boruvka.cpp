@@ -157,16 +157,26 @@ class Boruvka {
   bool join(Index count, ExitOf exit_of) {
     const Index before = count_of(edges_);
     UnionFind joined(count);
-    for (Index from = 0; from < count; ++from) {
-      const Exit exit = exit_of(from);
-      if (exit.edge.a == kNone || exit.edge.height > exit.doubt) continue;
+        const auto take = [&](Index from, const Merge& edge, Merges& taken) {
       const Index a = joined.find(from);
-      const Index b = joined.find(component_[exit.edge.b]);
-      if (a == b) continue;
+      const Index b = joined.find(component_[edge.b]);
+      if (a == b) return;
       joined.attach(std::max(a, b), std::min(a, b));
-      edges_.push_back(exit.edge);
+      taken.push_back(edge);
+    };
+    // Near components have near numbers, so threads can take most edges, each within its own piece.
+    std::vector<std::vector<Index>> leaving(ceil_div(count, Context::kPiece));
+    context_.parallel_collect(count, 15, edges_, [&](Index from, Merges& taken) {
+      const Exit exit = exit_of(from);
+      if (exit.edge.a == kNone || exit.edge.height > exit.doubt) return;
+      const Index piece = from / Context::kPiece;
+      if (component_[exit.edge.b] / Context::kPiece == piece) return take(from, exit.edge, taken);
+      leaving[piece].push_back(from);
+    });
+    for (const std::vector<Index>& piece : leaving) {
+      for (const Index from : piece) take(from, exit_of(from).edge, edges_);
     }
-    const std::vector<Index> renamed = joined.take_numbers();
+const std::vector<Index> renamed = joined.take_numbers();
     context_.parallel_each(n_, 1, [&](Index i) { component_[i] = renamed[component_[i]]; });
     const Index taken = count_of(edges_) - before;
     exits_.assign(count - taken, Exit());

@@ -24,7 +24,7 @@ Merges sweep_centres(const Passes& passes, Index scan_up_to, Context& context) {
     if (count == 1) return merges;
     in_rounds = in_rounds && count > scan_up_to;
     const Index length = std::min(count - 1, in_rounds ? kRoundsLength : kScanLength);
-    const Shortlists lists = passes.sweep_centres(merges, length);
+    const Shortlists lists = passes.sweep_centres(centres, merges, length);
     if (!in_rounds) {
       context.begin_stage("Merging", count);
       ScanSearch search(centres, clusters, lists, context);

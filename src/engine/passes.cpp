@@ -18,7 +18,9 @@ auto with_source(const Rows& rows, const Pass& pass, Context& context, Use use) 
   std::unique_ptr<PairSource> objects;
   std::vector<double> weights = pass.weights;
   if (pass.reading == Reading::kCentres) {
-    const Centres centres = centres_of(rows, pass, context);
+    std::optional<Centres> own;
+    const Centres& centres =
+        pass.centres != nullptr ? *pass.centres : own.emplace(centres_of(rows, pass, context));
     const std::vector<Index> clusters = centres.clusters();
     objects = std::make_unique<Screen>(centres.screen(clusters));
     weights = centres.weights(clusters);
@@ -67,9 +69,10 @@ Shortlists Passes::sweep(const Groups* groups, Index length, Reading reading) co
   return run_sweep(between(groups), length, reading);
 }
 
-Shortlists Passes::sweep_centres(const Merges& merges, Index length) const {
+Shortlists Passes::sweep_centres(const Centres& centres, const Merges& merges, Index length) const {
   Pass pass = plain_;
   pass.merges = merges;
+  pass.centres = &centres;
   return run_sweep(std::move(pass), length, Reading::kCentres);
 }
 

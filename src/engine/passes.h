@@ -26,6 +26,9 @@ struct Pass {
   Merges merges;                 // that made the clusters, for a pass over centres
   Index length;                  // of the shortlists; 0 for a pass that fills a matrix
 
+  // What those merges lead to, if that is at hand.
+  const Centres* centres = nullptr;
+
   Index size() const { return groups ? groups->size() : count_of(rows) - count_of(merges); }
 };
 
@@ -64,8 +67,8 @@ class Passes {
   // Between `groups`, or between the objects if that is null.
   Shortlists sweep(const Groups* groups, Index length, Reading reading) const;
   void fill(const Groups* groups, double* out) const;
-  // Lower bounds between the clusters that `merges` leave, in order of name.
-  Shortlists sweep_centres(const Merges& merges, Index length) const;
+  // Lower bounds between the clusters that `merges` have left in `centres`, in order of name.
+  Shortlists sweep_centres(const Centres& centres, const Merges& merges, Index length) const;
 
  private:
   Pass between(const Groups* groups) const;

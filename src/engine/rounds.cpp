@@ -58,11 +58,12 @@ class Rounds {
 
   void apply(Index first_new) {
     const Span<const Merge> fresh = Span<const Merge>(merges_).slice(first_new, count_of(merges_));
-    for (const Merge& merge : fresh) {
+    context_.parallel_each(count_of(fresh), 5, [&](Index i) {
+      const Merge& merge = fresh[i];
       changed_at_[merge.a] = changed_at_[merge.b] = count_of(merges_);
       state_[merge.a] = State::kOpen;
       state_[merge.b] = State::kGone;
-    }
+    });
     search_.merge(fresh);
     context_.advance(fresh.size());
   }
@@ -79,22 +80,23 @@ class Rounds {
                                  count += static_cast<Index>(refresh(open_[i], worker));
                                searches += count;
                              });
-    Index still_open = 0;
-    for (const Index cluster : open_) {
-      if (leads_nowhere(cluster)) {
-        state_[cluster] = State::kStuck;
-        continue;
-      }
+        std::vector<Index> still_open;
+    std::vector<char> stuck(was_open);
+    context_.parallel_collect(was_open, 10, merges_, [&](Index i, Merges& found) {
+      const Index cluster = open_[i];
       const Neighbour nearest = nearest_[cluster];
-      const bool mutual = nearest_[nearest.id].id == cluster;
-      if (mutual && cluster < nearest.id)
-        merges_.push_back({cluster, nearest.id, nearest.distance});
-      open_[still_open] = cluster;
-      still_open += static_cast<Index>(!mutual || cluster < nearest.id);
-    }
-    open_.resize(still_open);
+      stuck[i] = static_cast<char>(leads_nowhere(cluster));
+      if (cluster < nearest.id && nearest_[nearest.id].id == cluster && stuck[i] == 0) {
+        found.push_back({cluster, nearest.id, nearest.distance});
+      }
+    });
     apply(first_new);
-    const Index merged = count_of(merges_) - first_new;
+    context_.parallel_collect(was_open, 5, still_open, [&](Index i, std::vector<Index>& found) {
+      if (stuck[i] != 0) state_[open_[i]] = State::kStuck;
+      if (state_[open_[i]] == State::kOpen) found.push_back(open_[i]);
+    });
+    open_ = std::move(still_open);
+const Index merged = count_of(merges_) - first_new;
     return merged > was_open / 128 && (first_new == 0 || merged > searches / 16);
   }
 

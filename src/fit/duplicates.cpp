@@ -6,7 +6,7 @@
 
 namespace hk {
 
-Distinct fold_duplicates(const Rows& rows, std::vector<double> weights, Context& context) {
+Distinct fold_duplicates(const Rows& rows, const std::vector<double>& weights, Context& context) {
   const Index n = rows.size();
   const auto bytes = [&](Index row) {
     return std::string_view(reinterpret_cast<const char*>(rows[row]),
@@ -16,33 +16,43 @@ Distinct fold_duplicates(const Rows& rows, std::vector<double> weights, Context&
   context.parallel_each(n, 5.0 + rows.dimension(), [&](Index row) {
     hashes[row] = static_cast<std::uint32_t>(std::hash<std::string_view>()(bytes(row)));
   });
-  struct Slot {
-    Index row;
-    std::uint32_t hash;
-  };
-  Offset size = 4;
+    Offset size = 4;
   while (size < Offset{2} * n) size *= 2;
-  const Buffer<Slot> table(size);
-  std::fill_n(table.data(), size, Slot{kNone, 0});
-  Distinct result;
-  result.rows.reserve(n);
-  for (Index row = 0; row < n; ++row) {
-    if (row % 65536 == 0) context.checkpoint();
-    __builtin_prefetch(&table[hashes[std::min(row + 16, n - 1)] & (size - 1)]);
+  // Threads fill the table at once. A slot ends up with the first of its equal rows.
+  const Buffer<Index> table(size);
+  constexpr Offset kAtOnce = 4;
+  context.parallel_each(static_cast<Index>(size / kAtOnce), 2,
+                        [&](Index i) { std::fill_n(&table[i * kAtOnce], kAtOnce, kNone); });
+  const auto enter = [&](Index row) {
+    __builtin_prefetch(&table[hashes[row + std::min(16, n - 1 - row)] & (size - 1)]);
     Offset place = hashes[row] & (size - 1);
-    while (table[place].row != kNone &&
-           (table[place].hash != hashes[row] || bytes(table[place].row) != bytes(row))) {
-      place = (place + 1) & (size - 1);
+    for (Index held = __atomic_load_n(&table[place], __ATOMIC_RELAXED);;) {
+      if (held != kNone && (hashes[held] != hashes[row] || bytes(held) != bytes(row))) {
+        place = (place + 1) & (size - 1);
+        held = __atomic_load_n(&table[place], __ATOMIC_RELAXED);
+      } else if ((held != kNone && held <= row) ||
+                 __atomic_compare_exchange_n(&table[place], &held, row, false, __ATOMIC_RELAXED,
+                                             __ATOMIC_RELAXED)) {
+        return held;
+      }
     }
-    if (table[place].row == kNone) {
-      table[place] = {row, hashes[row]};
-      result.rows.push_back(row);
-    } else {
-      weights[table[place].row] += weights[row];
-      result.repeats.push_back({table[place].row, row, 0});
-    }
+  };
+  std::atomic<bool> any_repeat{false};
+  context.parallel_each(n, 15, [&](Index row) {
+    if (enter(row) != kNone && !any_repeat) any_repeat = true;
+  });
+  Distinct result;
+  if (!any_repeat) return result;
+  context.parallel_collect(n, 15, result.repeats, [&](Index row, Merges& found) {
+    const Index first = enter(row);
+    if (first != row) found.push_back({first, row, 0});
+  });
+  std::vector<double> totals = weights;
+  for (const Merge& repeat : result.repeats) totals[repeat.a] += std::exchange(totals[repeat.b], 0);
+  for (Index row = 0; row < n; ++row) {
+    if (totals[row] > 0) result.rows.push_back(row);
   }
-  result.weights = result.repeats.empty() ? std::move(weights) : gather(weights, result.rows);
+  result.weights = gather(totals, result.rows);
   return result;
 }
 

@@ -15,7 +15,7 @@ struct Distinct {
   Merges repeats;  // joins each other row to its first occurrence, at height 0
 };
 
-// O(n p), by hashing.
-Distinct fold_duplicates(const Rows& rows, std::vector<double> weights, Context& context);
+// All empty if no row is repeated. O(n p), by hashing.
+Distinct fold_duplicates(const Rows& rows, const std::vector<double>& weights, Context& context);
 
 }  // namespace hk

@@ -96,16 +96,19 @@ std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
 }
 
 // The largest gap between a value and the middle of its column.
-double reach_from(const std::vector<double>& middle, const Rows& rows, bool wide) {
-  return vectorised(wide, [&](auto target) HK_KERNEL {
-    double reach = 0;
-    for (Index row = 0; row < rows.size(); ++row) {
-      const auto minus_gap = [&](auto at)
-                                 HK_KERNEL { return 0.0 - magnitude(at(rows[row]) - at(middle.data())); };
-      reach = greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_gap), reach);
-    }
-    return reach;
+double reach_from(const std::vector<double>& middle, const Rows& rows, Context& context) {
+  std::vector<double> reaches(context.threads());
+  context.parallel_ranges(rows.size(), 5.0 + rows.dimension() / 4.0, [&](Index first, Index last, int worker) {
+    vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
+      double reach = reaches[worker];
+      for (Index row = first; row < last; ++row) {
+        const auto minus_gap = [&](auto at) HK_KERNEL { return 0.0 - magnitude(at(rows[row]) - at(middle.data())); };
+        reach = greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_gap), reach);
+      }
+      reaches[worker] = reach;
+    });
   });
+  return *std::max_element(reaches.begin(), reaches.end());
 }
 
 }  // namespace
@@ -118,7 +121,7 @@ Screen::Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Cont
       origin_(middle_of(rows, chosen)),
       panels_((Offset{ceil_div(n_, kPanel)} * kPanel + kStep) * p_),
       own_terms_(Offset{ceil_div(n_, kPanel)} * kPanel + kStep) {
-  scale_ = std::ldexp(1.0, 40 - std::ilogb(std::max(reach_from(origin_, rows, wide_), 1e-140)));
+  scale_ = std::ldexp(1.0, 40 - std::ilogb(std::max(reach_from(origin_, rows, context), 1e-140)));
   const Offset padding_from = Offset{n_} / kPanel * kPanel * p_;
   std::fill(panels_.data() + padding_from, panels_.data() + panels_.size(), 0.0F);
   const std::vector<double> no_shift(p_);

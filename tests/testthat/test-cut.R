@@ -96,3 +96,18 @@ test_that("nothing recurses on a tree that is 100,000 merges deep", {
   withr::local_pdf(NULL)
   expect_identical(plot(groups), groups)
 })
+
+test_that("numbers are carried over by a matching with the most members in common", {
+  skip_if_not_installed("clue")
+  expect_for_seeds(1:300, function(seed) {
+    n <- pick(1:300)
+    k <- pick(1:25)
+    now <- sample(c(NA, seq_len(k)), n, TRUE)
+    before <- ifelse(runif(n) < pick(c(0, 0.3)), now, sample(pick(1:25), n, TRUE))
+    numbers <- best_numbers(now, before, k)
+    overlap <- unclass(table(factor(now, 1:25), factor(before, 1:25)))
+    most <- sum(overlap[cbind(1:25, clue::solve_LSAP(overlap, maximum = TRUE))])
+    kept <- overlap[cbind(seq_len(k), numbers)]
+    !anyDuplicated(numbers, NA) && sum(kept, na.rm = TRUE) == most && all(kept > 0, na.rm = TRUE)
+  })
+})

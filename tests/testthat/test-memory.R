@@ -23,6 +23,29 @@ test_that("ties, offsets and near-duplicates still give closest pairs", {
   })
 })
 
+test_that("centres keep the digits of tight clumps, near-duplicates and nearly parallel rows", {
+  expect_for_seeds(1:120, function(seed) {
+    n <- pick(20:150)
+    x <- switch(seed %% 3 + 1,
+      random_rows(n, 20, "clumps"),
+      random_rows(n, 20, "duplicated") + 1e-7 * random_rows(n, 20),
+      random_rows(n, 20) + 1e4
+    )
+    linkage <- pick(c("ward.D2", "centroid", "median", "average", "mcquitty"))
+    metric <- if (linkage %in% geometric_linkages) "euclidean" else "cosine"
+    weights <- if (seed %% 2 == 0) sample(4, n, TRUE)
+    tree <- with_room_for(2, quiet_tree(x, linkage, metric, weights = weights))
+    is_exact(tree, dist(x, metric), linkage, weights)
+  })
+})
+
+test_that("a cluster that grows one by one gives its first members next to no weight", {
+  # Under mcquitty, 1,200 halvings take a weight below the least double.
+  x <- diag(1300) * (1:1300)^2
+  fit <- function() hc_tree(x, "mcquitty", "manhattan", "none")
+  expect_same_tree(with_room_for(20, fit()), with_engine("replay", fit()), 1e-10)
+})
+
 test_that("every vector width and thread count gives the same bits", {
   withr::local_seed(1)
   for (x in list(random_rows(1200, 12, "answers"), star_rows(1200, 40))) {

@@ -1,0 +1,63 @@
+# Interrupts every long call of the installed package at random moments. Each must stop within half
+# a second, keep no memory, and leave the next call right. For Linux.
+# Usage: MALLOC_MMAP_THRESHOLD_=1000000 Rscript tools/interrupts.R [interrupts for each call]
+# Without that setting the allocator holds on to freed memory, which looks like a leak.
+library(hclustkit, warn.conflicts = FALSE)
+set.seed(1)
+tries <- as.integer(c(commandArgs(trailingOnly = TRUE), 4)[1])
+
+rows <- function(n, p) matrix(rnorm(n * p), n, p)
+narrow <- rows(1e6, 2)
+wide <- rows(20000, 50)
+hubs <- wide * exp(rnorm(20000))
+d <- dist(wide[1:12000, ])
+large <- hc_tree(narrow)
+medium <- hc_tree(wide)
+small <- hc_tree(wide[1:5000, ])
+returns <- rows(1500, 2000)
+gappy <- replace(returns, sample(length(returns), 500), NA)
+sectors <- hc_cut(hc_series(returns), 20)
+in_little_memory <- function(code) {
+  old <- options(hclustkit.memory = 3e7)
+  on.exit(options(old))
+  code
+}
+
+calls <- alist(
+  dist(wide[1:8000, ], "minkowski", p = 1.5), dist(t(gappy), "spearman"),
+  hclust(d, "single"), hclust(d, "average"), hclust(d, "centroid"),
+  hc_tree(narrow, "single"), hc_tree(narrow, "complete"), hc_tree(narrow, "median"),
+  hc_tree(narrow[1:1e5, ], "average"), hc_tree(narrow[, 1]),
+  hc_tree(wide), hc_tree(wide, "centroid"), in_little_memory(hc_tree(hubs, "average")),
+  hc_series(gappy, "ward.D", "pearson"), hc_cut(large, 2e5, match = hc_cut(large, 3e5)),
+  summary(hc_cut(large, 10)), predict(hc_cut(medium, 5), wide, "average"), hc_choose_k(medium),
+  hc_reorder(small), hc_cophenetic(medium), hc_compare(medium, medium),
+  hc_stability(sectors), hc_stability(hc_cut(small, 5)),
+  hc_sensitivity(sectors, linkage = "average"), hc_roll(returns, 20)
+)
+
+seconds_to_stop <- function(call, delay) {
+  system(paste("(sleep", delay, "; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+  start <- Sys.time()
+  tryCatch(repeat eval(call), interrupt = function(condition) NULL)
+  as.double(Sys.time() - start, units = "secs") - delay
+}
+
+megabytes <- function() {
+  gc()
+  ps::ps_memory_info()[["rss"]] / 1e6
+}
+
+expected <- stats::hclust(stats::dist(wide[1:1500, ]))$merge
+passed <- vapply(calls, function(call) {
+  # The allocator keeps some of what a first call has used.
+  slowest <- seconds_to_stop(call, 1)
+  before <- megabytes()
+  slowest <- max(slowest, vapply(runif(tries, 0.05, 2), seconds_to_stop, 0, call = call))
+  growth <- megabytes() - before
+  right <- identical(hclust(dist(wide[1:1500, ]))$merge, expected)
+  holds <- slowest < 0.5 && growth < 100 && right
+  cat(sprintf("%.2f s %5.0f MB %-6s %s\n", slowest, growth, if (holds) "" else "FAILED", deparse1(call)))
+  holds
+}, NA)
+quit(status = !all(passed))
