@@ -10,7 +10,7 @@ check_tree <- function(tree, arg = "tree") {
     }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }
-    fields <- unclass(tree)
+  fields <- unclass(tree)
   recipe <- fields[["recipe"]]
   if (!is.null(recipe)) check_version(recipe$version, arg)
   malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")

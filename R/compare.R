@@ -55,7 +55,9 @@ comparable <- function(x, arg) {
     list(kind = "tree", x = x, objects = stats::setNames(logical(leaf_count(x)), x$labels))
   } else if (inherits(x, "dist")) {
     x <- check_dist(x, arg)
-    list(kind = "dist", x = x, objects = stats::setNames(logical(attr(x, "Size")), attr(x, "Labels")))
+    list(
+      kind = "dist", x = x, objects = stats::setNames(logical(attr(x, "Size")), attr(x, "Labels"))
+    )
   } else if (inherits(x, "hc_groups")) {
     list(kind = "groups", objects = check_groups(x, arg)$cluster)
   } else if (is.atomic(x) && length(x) && length(dim(x)) < 2L) {

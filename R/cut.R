@@ -140,7 +140,7 @@ carry_numbers <- function(groups, earlier) {
 # matching with the most members in common; NA if it has none in common with its match.
 best_numbers <- function(now, before, k) {
   old <- sort(unique(before))
-    as.integer(old)[core_match_groups(as.integer(now), match(before, old), k)]
+  as.integer(old)[core_match_groups(as.integer(now), match(before, old), k)]
 }
 
 # The positions `a` and `b` of the objects that two vectors share: by name, or by position if

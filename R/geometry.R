@@ -9,13 +9,13 @@ abort_geometry <- function(linkage, ...) {
 
 # The linkage, metric and power of a fit, checked against each other.
 check_method <- function(linkage, distance, p) {
-    linkage <- match_linkage(linkage)
+  linkage <- match_linkage(linkage)
   distance <- if (is_choice(distance, metric_names)) {
     distance[[1L]]
   } else {
     match_metric(distance, "distance")
   }
-p <- check_power(p, distance)
+  p <- check_power(p, distance)
   if (linkage %in% geometric_linkages) {
     if (distance == "minkowski" && p == 2) distance <- "euclidean"
     if (!is_straight(distance)) abort_geometry(linkage, "`distance` is ", quoted(distance))

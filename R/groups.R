@@ -28,12 +28,12 @@
 summary.hc_groups <- function(object, data = NULL, ...) {
   groups <- check_groups(object, "object")
   numbers <- group_numbers(groups)
-    blank <- rep(NA_real_, length(numbers))
+  blank <- rep(NA_real_, length(numbers))
   result <- list(
     group = numbers, size = groups$size[numbers], medoid = as.character(blank), spread = blank,
     silhouette = blank
   )
-note <- if (length(numbers)) {
+  note <- if (length(numbers)) {
     "The tree carries no data, so only sizes are known. Pass `data` for the rest."
   }
   if (length(numbers) && (has_data(groups$tree) || !is.null(data))) {

@@ -37,7 +37,7 @@ hclust <- function(d, method = "complete", members = NULL) {
     }
     linkage <- match(match_choice(method, linkage_names, "method"), linkage_names)
   }
-    if (!core_is_sound_dist(d)) d <- check_dist(d, "d")
+  if (!core_is_sound_dist(d)) d <- check_dist(d, "d")
   if (!is.null(members)) {
     members <- check_weights(members, attr(d, "Size"), attr(d, "Labels"), "members")
   }

@@ -37,7 +37,7 @@ frame_to_matrix <- function(x, arg) {
   if (!is.null(plain)) {
     return(plain)
   }
-x <- as.data.frame(x)
+  x <- as.data.frame(x)
   for (j in which(!vapply(x, holds_numbers, NA))) {
     column <- x[[j]]
     if (is_duration(column)) {

@@ -71,7 +71,8 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
     n <- dim(x)[1L]
     labels <- dimnames(x)[[1L]]
     recipe <- c(list(kind = "rows"), check_method(linkage, distance, p), list(
-      scale = scale, columns = dimnames(x)[[2L]], width = dim(x)[2L], label_column = table$label_column,
+      scale = scale, columns = dimnames(x)[[2L]], width = dim(x)[2L],
+      label_column = table$label_column,
       empty = table$empty
     ))
     check_rows(x, recipe, scale_given)
@@ -97,7 +98,7 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
       list(fields = core_fit_distances(x, linkage, recipe$weights, FALSE, labels))
     )
   }
-    scaling <- scatter <- NULL
+  scaling <- scatter <- NULL
   if (recipe$scale != "none") {
     scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
     x <- apply_scaling(x, scaling)
@@ -111,7 +112,7 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
     x, match(recipe$distance, metric_names), recipe$p, linkage, recipe$weights, memory_budget(),
     labels, scatter
   )
-list(fields = fields, scaling = scaling)
+  list(fields = fields, scaling = scaling)
 }
 
 memory_budget <- function() {

@@ -207,7 +207,10 @@ close_farm <- function(farm) {
         envir = asNamespace("hclustkit")$held_jobs
       )
     })
-    replies <- mirai::everywhere(release, .args = list(id = farm$shared$id), .compute = farm$profile)
+    replies <- mirai::everywhere(
+      release,
+      .args = list(id = farm$shared$id), .compute = farm$profile
+    )
     # `mirai::daemons(0)` can block on a reply that is in flight. Busy daemons are not waited for.
     for (try in 1:100) if (mirai::unresolved(replies)) Sys.sleep(0.002)
   }

@@ -29,8 +29,7 @@ with a warning. \code{"merge"} makes all the tied merges and \code{"split"} none
 numbers them from left to right in the dendrogram.}
 
 \item{match}{An earlier \code{hc_groups}. Its numbers are carried over so that as many objects as
-possible, matched by label, keep theirs. A new group gets a number not used before. This takes
-time cubic in the number of groups.}
+possible, matched by label, keep theirs. A new group gets a number not used before.}
 }
 \value{
 An \code{hc_groups} object, a list with:

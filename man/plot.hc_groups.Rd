@@ -12,6 +12,7 @@
   stability = NULL,
   main = NULL,
   ylab = "Height",
+  col = NULL,
   ...
 )
 }
@@ -31,6 +32,9 @@ branches.}
 overlap is written under its number.}
 
 \item{main, ylab}{The title and the label of the axis.}
+
+\item{col}{Colours of the groups, by group number, recycled. By default neighbours get colours
+that are easy to tell apart.}
 
 \item{...}{Graphical parameters for \code{\link[=par]{par()}}, such as \code{cex} or \code{family}.}
 }

@@ -28,7 +28,8 @@ Pass pass_of(SEXP list) {
             {},
             number("length")};
   const Span<const int> merged = integers_of(element(list, "merged"));
-  for (Offset i = 0; i < merged.size(); i += 2) pass.merges.push_back({merged[i], merged[i + 1], 0});
+  for (Offset i = 0; i < merged.size(); i += 2)
+    pass.merges.push_back({merged[i], merged[i + 1], 0});
   if (pass.groups->size() == 0) pass.groups.reset();
   return pass;
 }
@@ -44,9 +45,10 @@ void RFarm::scatter(const Pass& pass, double parts, std::function<void(SEXP)> re
       Named("form") = static_cast<int>(pass.measure.form),
       Named("linkage") = static_cast<int>(pass.linkage), Named("scale") = scale_,
       Named("rows") = kept_.empty() ? pass.rows : gather(kept_, pass.rows),
-      Named("reading") = static_cast<int>(pass.reading), Named("merged") = merged, Named("weights") = pass.weights, Named("start") = groups.start,
-      Named("mass") = groups.mass, Named("total_mass") = groups.total_mass,
-      Named("inner") = groups.inner, Named("length") = pass.length);
+      Named("reading") = static_cast<int>(pass.reading), Named("merged") = merged,
+      Named("weights") = pass.weights, Named("start") = groups.start, Named("mass") = groups.mass,
+      Named("total_mass") = groups.total_mass, Named("inner") = groups.inner,
+      Named("length") = pass.length);
   const Rcpp::RObject handle = R_MakeExternalPtr(&receive, R_NilValue, R_NilValue);
   const Rcpp::Function run(scatter_);
   run(list, parts, handle);

@@ -71,7 +71,7 @@ SEXP core_euclidean_defect(SEXP d, int n, SEXP objects) {
     value /= largest;
     squares += value * value / count;
   }
-    return hk::in_session(R_NilValue, [&](hk::Context& context) {
+  return hk::in_session(R_NilValue, [&](hk::Context& context) {
     const hk::Triangle scaled(values.data(), count);
     return Rf_ScalarReal(hk::armadillo().euclidean_shortfall(scaled, context) / squares);
   });

@@ -98,7 +98,8 @@ SEXP core_cophenetic_correlation(SEXP a, SEXP in_a, SEXP b, SEXP in_b) {
   return hk::in_session(R_NilValue, [&](hk::Context& context) {
     const auto rows = [](SEXP x, SEXP objects) -> std::unique_ptr<hk::DistanceRows> {
       if (TYPEOF(x) == REALSXP) {
-        return std::make_unique<hk::StoredRows>(REAL_RO(x), hk::dist_size(x), hk::from_r_indices(objects));
+        return std::make_unique<hk::StoredRows>(REAL_RO(x), hk::dist_size(x),
+                                                hk::from_r_indices(objects));
       }
       return std::make_unique<hk::CopheneticRows>(
           hk::dendrogram_of(hk::element(x, "merge"), hk::element(x, "height")),
@@ -118,4 +119,3 @@ SEXP core_optimal_swaps(SEXP merge, SEXP space) {
     return Rcpp::LogicalVector(swaps.begin(), swaps.end());
   });
 }
-

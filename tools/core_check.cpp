@@ -90,11 +90,13 @@ void check_kernels(MatrixView data) {
   }
 }
 
-// Bounds must hold for rows of any size and place, and be tight where the screen says that it suits.
+// Bounds must hold for rows of any size and place, and be tight where the screen says that it
+// suits.
 void check_screen(MatrixView data) {
   QuietHost host;
   Context context(host, 1, false);
-  const Measure measures[] = {{}, {Metric::kManhattan}, {Metric::kCosine}, {Metric::kEuclidean, 2, Form::kSquaredChord}};
+  const Measure measures[] = {
+      {}, {Metric::kManhattan}, {Metric::kCosine}, {Metric::kEuclidean, 2, Form::kSquaredChord}};
   int which = 400;
   for (const Measure measure : measures) {
     for (const int shape : {0, 1, 2, 3}) {
@@ -102,7 +104,10 @@ void check_screen(MatrixView data) {
       Numbers values(data.data, data.data + Offset{data.rows} * data.columns);
       for (Index i = 0; i < count_of(values); ++i) {
         const Index row = i / data.columns;
-        values[i] = shape == 2 ? std::ldexp(values[i], row % 90 - 60) : values[i] + (shape == 1 ? 1e9 : shape == 3 ? row % 2 * 1e3 : 0);
+        values[i] = shape == 2 ? std::ldexp(values[i], row % 90 - 60)
+                               : values[i] + (shape == 1   ? 1e9
+                                              : shape == 3 ? row % 2 * 1e3
+                                                           : 0);
       }
       const Rows rows({values.data(), data.rows, data.columns, data.columns, 1}, measure, context);
       Numbers exact(pair_count(data.rows));
@@ -112,10 +117,13 @@ void check_screen(MatrixView data) {
         write_triangle(Screen(rows, sequence(data.rows), measure, each), out.data(), each);
         return out;
       });
-      const auto all = [&](auto holds) { return std::equal(bounds.begin(), bounds.end(), exact.begin(), holds); };
+      const auto all = [&](auto holds) {
+        return std::equal(bounds.begin(), bounds.end(), exact.begin(), holds);
+      };
       expect(all(std::less_equal<>()), "a bound is no more than its distance", which);
       if (shape == 2) continue;
-      const bool tight = all([](double bound, double distance) { return bound > 0.999 * distance; });
+      const bool tight =
+          all([](double bound, double distance) { return bound > 0.999 * distance; });
       expect(tight == (shape < 3), "bounds are tight except in far clumps", which);
       expect(Screen::suits(rows, measure, context) == tight, "the screen knows if it suits", which);
     }
@@ -167,7 +175,7 @@ int main() {
   hk::check_engines(rows(1100, 30), 10);
   hk::same_everywhere(200,
                       [&](hk::Context& context) { return hk::analyse(rows(700, 12), context); });
-    // Enough rows for replay, and then for the search for repeated rows, to use threads.
+  // Enough rows for replay, and then for the search for repeated rows, to use threads.
   hk::Numbers ratings(values);
   for (double& value : ratings) value = std::round(value * 40);
   for (const hk::Index n : {3200, 30000}) {
@@ -176,7 +184,7 @@ int main() {
       return hk::heights_of(hk::fit_rows({ratings.data(), n, 2, 2, 1}, {}, request, context));
     });
   }
-for (const hk::Index p : {1, 2}) {
+  for (const hk::Index p : {1, 2}) {
     hk::same_everywhere(300 + p, [&](hk::Context& context) {
       const hk::Request request{hk::Linkage::kSingle, hk::Numbers(40000, 1)};
       return hk::heights_of(hk::fit_rows(rows(40000, p), {}, request, context));

@@ -57,7 +57,11 @@ passed <- vapply(calls, function(call) {
   growth <- megabytes() - before
   right <- identical(hclust(dist(wide[1:1500, ]))$merge, expected)
   holds <- slowest < 0.5 && growth < 100 && right
-  cat(sprintf("%.2f s %5.0f MB %-6s %s\n", slowest, growth, if (holds) "" else "FAILED", deparse1(call)))
+  cat(
+    sprintf(
+      "%.2f s %5.0f MB %-6s %s\n", slowest, growth, if (holds) "" else "FAILED", deparse1(call)
+    )
+  )
   holds
 }, NA)
 quit(status = !all(passed))

@@ -26,14 +26,15 @@ options(hclustkit.test_engine = 2L, hclustkit.memory = 1500)
 scatter <- function(pass, parts, receive) {
   core$core_receive_share(receive, core$core_run_share(x, pass, 1L, 1L))
 }
-invisible(core$core_fit_rows(x, 1L, 2, 4L, NULL, 1500, NULL, scatter))
+for (linkage in c(4L, 8L)) core$core_fit_rows(x, 1L, 2, linkage, NULL, 1500, NULL, scatter)
 rows <- hc_cut(hc_tree(x, "centroid", "cosine"), 3)
 series <- hc_cut(hc_series(x, remove = "market"), 3)
 invisible(list(
   summary(rows), predict(rows, x), hc_peers(rows, 1), hc_choose_k(rows$tree), hc_reorder(rows$tree),
   hc_cophenetic(rows$tree), hc_compare(rows$tree, dist(x)), hc_stability(series, 2),
   hc_stability(hc_cut(hc_tree(dist(x)), 2), 1), hc_roll(x, 2, 20, margin = 0),
-  hc_cut(hc_tree(rbind(c(0, 0), c(10, 0), c(5, 9)), "centroid"), 2), core$core_draw_days(9L, 2, 1L),
+  hc_cut(hclust(dist(x)), h = 4), hc_from_scipy(hc_to_scipy(rows$tree)),
+  hc_tree(data.frame(a = c(1L, 1L, 3L), b = c(1, 2.5, 2))), core$core_draw_days(9L, 2, 1L),
   try(dist(rbind(1:3, 1), "pearson"), silent = TRUE)
 ))
 for (name in bindings) suppressMessages(untrace(name, where = core))

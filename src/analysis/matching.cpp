@@ -70,7 +70,8 @@ class Matching {
           last_old = old;
         }
       }
-      while (!queue_.empty() && queue_.top().first > olds_[queue_.top().second].distance) queue_.pop();
+      while (!queue_.empty() && queue_.top().first > olds_[queue_.top().second].distance)
+        queue_.pop();
       if (queue_.empty() || queue_.top().first >= length) break;
       at = queue_.top();
       queue_.pop();

@@ -71,8 +71,8 @@ class Context {
     });
   }
 
-  // Calls body(i, found) for each i below count, and appends to `out` all that it adds to the vector
-  // `found`, in order of i.
+  // Calls body(i, found) for each i below count, and appends to `out` all that it adds to the
+  // vector `found`, in order of i.
   template <class T, class Body>
   void parallel_collect(Index count, double nanoseconds_each, std::vector<T>& out, Body&& body) {
     std::vector<std::vector<T>> pieces(ceil_div(count, kPiece));

@@ -157,7 +157,7 @@ class Boruvka {
   bool join(Index count, ExitOf exit_of) {
     const Index before = count_of(edges_);
     UnionFind joined(count);
-        const auto take = [&](Index from, const Merge& edge, Merges& taken) {
+    const auto take = [&](Index from, const Merge& edge, Merges& taken) {
       const Index a = joined.find(from);
       const Index b = joined.find(component_[edge.b]);
       if (a == b) return;
@@ -176,7 +176,7 @@ class Boruvka {
     for (const std::vector<Index>& piece : leaving) {
       for (const Index from : piece) take(from, exit_of(from).edge, edges_);
     }
-const std::vector<Index> renamed = joined.take_numbers();
+    const std::vector<Index> renamed = joined.take_numbers();
     context_.parallel_each(n_, 1, [&](Index i) { component_[i] = renamed[component_[i]]; });
     const Index taken = count_of(edges_) - before;
     exits_.assign(count - taken, Exit());

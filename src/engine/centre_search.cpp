@@ -56,7 +56,7 @@ CentreSearch::CentreSearch(KdTree tree, std::vector<double> weights, Linkage lin
                                           {tree_, lists_.emplace(tree_, context), context});
   } else if (is_reducible(linkage)) {
     ruler_.emplace(*members.distances, partition_.emplace(linkage, weight_), linkage, context);
-}
+  }
 }
 
 double CentreSearch::search_cost() const {

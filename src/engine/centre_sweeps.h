@@ -1,7 +1,7 @@
 // A tree from the centres of clusters, in linear memory and for any number of columns.
 //
-// Sweeps over the centres that are left merge what their shortlists prove, for as long as that pays.
-// The rest, and all of centroid and median, are merged in order.
+// Sweeps over the centres that are left merge what their shortlists prove, for as long as that
+// pays. The rest, and all of centroid and median, are merged in order.
 #pragma once
 
 #include <vector>

@@ -97,14 +97,14 @@ Attempt merge_in_order(NeighbourSearch& search, Index goal, double margin, Conte
   for (Offset turn = 1; count_of(merges) < n - goal; ++turn) {
     if (turn % 32 == 0) context.checkpoint();
     const Keyed entry = queue.top();
-        queue.pop();
+    queue.pop();
     // In order of height, successive merges lie far apart in memory.
     __builtin_prefetch(&nearest[queue.ahead(10).item]);
     if (const Keyed& soon = queue.ahead(3); !outdated(soon)) {
       __builtin_prefetch(&at[soon.item]);
       search.expect(soon.item);
     }
-if (outdated(entry)) continue;
+    if (outdated(entry)) continue;
     Index cluster = entry.item;
     const Index other = nearest[cluster].id;
     if (other != kNone && at[cluster].searched >= at[other].changed) {

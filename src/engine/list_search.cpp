@@ -49,9 +49,8 @@ class ListSearch : public NeighbourSearch {
       second = std::min(second, std::max(best.distance, other.distance));
       if (best.loses_to(other.id, other.distance, cluster)) best = {other.id, other.distance};
     };
-    auto open = std::partition(list.begin(), list.end(), [](const Candidate& other) {
-      return other.parts != 0;
-    });
+    auto open = std::partition(list.begin(), list.end(),
+                               [](const Candidate& other) { return other.parts != 0; });
     std::for_each(list.begin(), open, note);
     // The most promising bounds are measured first, since they may rule out the rest.
     constexpr Offset kAtOnce = 6;
@@ -133,7 +132,8 @@ class ListSearch : public NeighbourSearch {
     ruler_.merge(a, b, merge.height);
     parts_[merge.a] += parts_[merge.b];
     Index last = merge.b;
-    for (Index part = merge.b; part != kNone; part = next_part_[part]) current_[last = part] = merge.a;
+    for (Index part = merge.b; part != kNone; part = next_part_[part])
+      current_[last = part] = merge.a;
     next_part_[last] = std::exchange(next_part_[merge.a], merge.b);
   }
 

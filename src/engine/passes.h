@@ -56,7 +56,7 @@ class Passes {
          Linkage linkage, Farm* farm, Context& context)
       : rows_(rows),
         plain_{measure, linkage, Reading::kDistances, std::move(objects), std::move(weights), {},
-               {}, 0},
+               {},      0},
         farm_(farm),
         context_(context) {}
 

@@ -24,7 +24,7 @@ class Replay {
         weight_(std::move(weights)),
         update_(update),
         context_(context),
-                most_tasks_(n_ < rows_to_share() ? 1 : std::min(blocks(), 4 * context.threads())),
+        most_tasks_(n_ < rows_to_share() ? 1 : std::min(blocks(), 4 * context.threads())),
         room_(Offset{most_tasks_ + 3 + blocks()} * n_ + blocks() + most_tasks_),
         nowhere_(room_.data()),
         gone_(nowhere_ + Offset{most_tasks_} * n_),
@@ -33,7 +33,8 @@ class Replay {
         block_nearest_(neighbour_ + n_),
         rivals_(block_nearest_ + blocks()),
         floor_(rivals_ + most_tasks_) {
-for (Index row = 0; row < n_; ++row) row_[row] = matrix.writable() + (row_origin(n_, row) + row + 1);
+    for (Index row = 0; row < n_; ++row)
+      row_[row] = matrix.writable() + (row_origin(n_, row) + row + 1);
     std::fill(nowhere_, gone_, kNaN);
     reset();
   }
@@ -139,30 +140,35 @@ for (Index row = 0; row < n_; ++row) row_[row] = matrix.writable() + (row_origin
     const Index last = blocks();
     Index best = first;
     double least = kInfinity;
-    if (first + 1 == last) least = floors_exact ? floor(best, row) : least_in_block<V>(row, best);
-    for (Index exact = kNone; first + 1 < last; exact = best) {
-      least = kInfinity;
-      for (Index block = first; block < last; ++block) {
-        best = floor(block, row) < least ? block : best;
-        least = lesser(floor(block, row), least);
+    if (first + 1 == last) {
+      least = floors_exact ? floor(best, row) : least_in_block<V>(row, best);
+    } else {
+      for (Index exact = kNone;; exact = best) {
+        least = kInfinity;
+        for (Index block = first; block < last; ++block) {
+          best = floor(block, row) < least ? block : best;
+          least = lesser(floor(block, row), least);
+        }
+        if (floors_exact || best == exact || least == kInfinity) break;
+        floor(best, row) = least_in_block<V>(row, best);
       }
-      if (floors_exact || best == exact || least == kInfinity) break;
-      floor(best, row) = least_in_block<V>(row, best);
     }
     if (least == kInfinity) return take_next_living(row);
     const Index begin = std::max(row + 1, best * kBlock);
     const double* values = cell(row, begin);
     const double* gone = gone_ + begin;
     nearest_[row] = least;
-    neighbour_[row] = begin + first_equal<V>(block_end(best) - begin, least,
-                                             [=](auto at) HK_KERNEL { return at(values) + at(gone); });
+    neighbour_[row] =
+        begin + first_equal<V>(block_end(best) - begin, least,
+                               [=](auto at) HK_KERNEL { return at(values) + at(gone); });
   }
 
   // For a row with nothing at a finite distance.
   void take_next_living(Index row) {
     const Offset next = std::find(gone_ + row + 1, gone_ + n_, 0.0) - gone_;
-    neighbour_[row] = next < n_ ? static_cast<double>(next) : kNaN;
-    nearest_[row] = next < n_ ? kInfinity : kNaN;
+    neighbour_[row] = static_cast<double>(next);
+    nearest_[row] = kInfinity;
+    if (next == n_) neighbour_[row] = nearest_[row] = kNaN;
   }
 
   // The row to merge next, once the row of the last union, if any, has found its nearest.
@@ -171,16 +177,19 @@ for (Index row = 0; row < n_; ++row) row_[row] = matrix.writable() + (row_origin
       using V = Vec<decltype(target)>;
       if (merged != kNone) find_nearest<V>(merged, true);
       const auto nearest_from = [&](Index block) HK_KERNEL {
-        return [values = nearest_ + Offset{block} * kBlock](auto at) HK_KERNEL { return at(values); };
+        return [values = nearest_ + Offset{block} * kBlock](auto at)
+                   HK_KERNEL { return at(values); };
       };
       Index best = 0;
       for (Index block = 0, last = blocks(); block < last; ++block) {
         if (std::isnan(block_nearest_[block])) {
-          block_nearest_[block] = least_value<V>(block_end(block) - block * kBlock, nearest_from(block));
+          block_nearest_[block] =
+              least_value<V>(block_end(block) - block * kBlock, nearest_from(block));
         }
         best = block_nearest_[block] < block_nearest_[best] ? block : best;
       }
-      return best * kBlock + first_equal<V>(n_ - best * kBlock, block_nearest_[best], nearest_from(best));
+      return best * kBlock +
+             first_equal<V>(n_ - best * kBlock, block_nearest_[best], nearest_from(best));
     });
   }
 
@@ -191,7 +200,7 @@ for (Index row = 0; row < n_; ++row) row_[row] = matrix.writable() + (row_origin
     gone_[j] = nearest_[j] = neighbour_[j] = kNaN;
     block_nearest_[i / kBlock] = block_nearest_[j / kBlock] = kNaN;
     const Index count = blocks();
-        double rival = 0;
+    double rival = 0;
     Index own_task = 0;
     if (n_ < rows_to_share()) {
       rival = update_blocks(step, 0, count);
@@ -206,7 +215,7 @@ for (Index row = 0; row < n_; ++row) row_[row] = matrix.writable() + (row_origin
       own_task = j / kBlock / each;
     }
     row_[j] = nowhere_ + Offset{own_task} * n_;
-weight_[i] += weight_[j];
+    weight_[i] += weight_[j];
     return rival;
   }
 
@@ -225,7 +234,8 @@ weight_[i] += weight_[j];
     };
     // A matrix that fits the cache needs no help.
     const auto request = [&](auto at, Index index) HK_KERNEL {
-      if (n_ >= 1000 && at.i + kLookAhead + V::kLanes < index) at.request(kLookAhead, column(index));
+      if (n_ >= 1000 && at.i + kLookAhead + V::kLanes < index)
+        at.request(kLookAhead, column(index));
     };
     V rival = kInfinity;
     Index count = 0;
@@ -279,14 +289,18 @@ weight_[i] += weight_[j];
       for (Index first = first_block * kBlock; first < std::min(end, step.j); first += 2 * kBlock) {
         const Index last = std::min({end, step.j, first + 2 * kBlock});
         if (update_.careful) {
-          walk_columns<V>(step, first, last, [&](const auto& a, const auto& b, const auto& weight) HK_KERNEL {
-            return update_.of(a, b, weight, join);
-          }, walk);
+          walk_columns<V>(
+              step, first, last,
+              [&](const auto& a, const auto& b, const auto& weight)
+                  HK_KERNEL { return update_.of(a, b, weight, join); },
+              walk);
         } else {
           with_rule(update_.linkage, [&](auto rule) HK_KERNEL {
-            walk_columns<V>(step, first, last, [=](const auto& a, const auto& b, const auto& weight) HK_KERNEL {
-              return decltype(rule)::update(a, b, weight, join);
-            }, walk);
+            walk_columns<V>(
+                step, first, last,
+                [=](const auto& a, const auto& b, const auto& weight)
+                    HK_KERNEL { return decltype(rule)::update(a, b, weight, join); },
+                walk);
           });
         }
         for (const Index row : Span<Index>(walk.stale, walk.count)) find_nearest<V>(row, false);

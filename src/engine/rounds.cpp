@@ -80,7 +80,7 @@ class Rounds {
                                  count += static_cast<Index>(refresh(open_[i], worker));
                                searches += count;
                              });
-        std::vector<Index> still_open;
+    std::vector<Index> still_open;
     std::vector<char> stuck(was_open);
     context_.parallel_collect(was_open, 10, merges_, [&](Index i, Merges& found) {
       const Index cluster = open_[i];
@@ -96,7 +96,7 @@ class Rounds {
       if (state_[open_[i]] == State::kOpen) found.push_back(open_[i]);
     });
     open_ = std::move(still_open);
-const Index merged = count_of(merges_) - first_new;
+    const Index merged = count_of(merges_) - first_new;
     return merged > was_open / 128 && (first_new == 0 || merged > searches / 16);
   }
 

@@ -24,7 +24,8 @@ class RowSearch : public NeighbourSearch {
         row_at_(size(), kNone),
         place_of_(size()),
         cluster_at_(sequence(size())),
-        room_(Offset{size()} * static_cast<Offset>(std::clamp(memory / sizeof(double) / size(), 8.0, 8.0 + size()))),
+        room_(Offset{size()} *
+              static_cast<Offset>(std::clamp(memory / sizeof(double) / size(), 8.0, 8.0 + size()))),
         tiles_(context.threads()) {
     // At most a quarter of the rows can then be pinned.
     pin_size_ = points.size() / std::min(most_rows() / 4, 256) + 1;
@@ -66,8 +67,8 @@ class RowSearch : public NeighbourSearch {
  private:
   struct Row {
     Index cluster;
-    double* values;  // NaN for the cluster itself and for those that are gone
-    Index synced = 0;       // with this much of the log
+    double* values;    // NaN for the cluster itself and for those that are gone
+    Index synced = 0;  // with this much of the log
     Offset used = 0;
   };
   struct Step {
@@ -77,7 +78,9 @@ class RowSearch : public NeighbourSearch {
   };
 
   Index width() const { return count_of(cluster_at_); }
-  Index most_rows() const { return static_cast<Index>(std::min<Offset>(room_.size() / width(), size() + 8)); }
+  Index most_rows() const {
+    return static_cast<Index>(std::min<Offset>(room_.size() / width(), size() + 8));
+  }
   Index members(Index cluster) const { return partition_.size(clusters_[cluster]); }
   // A large cluster keeps its row, so that its members need never be measured again.
   bool pinned(Index cluster) const {
@@ -92,7 +95,8 @@ class RowSearch : public NeighbourSearch {
         living.begin(), living.end(), [&](Index cluster) { return !pinned(cluster); });
     const std::vector<Index> old_places = gather(place_of_, living);
     // Rows shrink, so in order of address none overwrites one that is yet to move.
-    std::sort(rows_.begin(), rows_.end(), [](const Row& x, const Row& y) { return x.values < y.values; });
+    std::sort(rows_.begin(), rows_.end(),
+              [](const Row& x, const Row& y) { return x.values < y.values; });
     std::vector<double> packed(living.size());
     for (Index at = 0; at < count_of(rows_); ++at) {
       Row& row = rows_[at];
@@ -112,7 +116,8 @@ class RowSearch : public NeighbourSearch {
     weight_ = partition_.weights(names);
     cluster_at_ = std::move(living);
     for (Index place = 0; place < width(); ++place) place_of_[cluster_at_[place]] = place;
-    for (Index at = most_rows() - 1; at >= count_of(rows_); --at) spare_.push_back(room_.data() + Offset{at} * width());
+    for (Index at = most_rows() - 1; at >= count_of(rows_); --at)
+      spare_.push_back(room_.data() + Offset{at} * width());
     columns_.reset();
     columns_.emplace(points_.rows(), gather(points_.chosen(), groups_.members), points_.measure(),
                      update_.wide);
@@ -145,7 +150,8 @@ class RowSearch : public NeighbourSearch {
     double least = kInfinity;
     for (const Row& row : rows_) {
       const double worth = members(row.cluster) / static_cast<double>(uses_ - row.used);
-      if (worth < least && !pinned(row.cluster)) std::tie(least, victim) = std::pair(worth, row.cluster);
+      if (worth < least && !pinned(row.cluster))
+        std::tie(least, victim) = std::pair(worth, row.cluster);
     }
     return victim;
   }
@@ -157,7 +163,9 @@ class RowSearch : public NeighbourSearch {
     // Ward's terms, on distances scaled by its factor, are twice those of the mean.
     constexpr bool kWard = std::is_same_v<Rule, Ward>;
     using Fold = std::conditional_t<kWard, Mean, Rule>;
-    const auto first_from = [&](Index member) { return member == 0 ? 0 : group_of_[member - 1] + 1; };
+    const auto first_from = [&](Index member) {
+      return member == 0 ? 0 : group_of_[member - 1] + 1;
+    };
     const Index first = first_from(begin);
     const Index last = first_from(end);
     const Index step = std::min(Tile::kColumns, columns_->tile_width());
@@ -190,12 +198,12 @@ class RowSearch : public NeighbourSearch {
     const Groups own = partition_.groups({&clusters_[cluster], 1});
     const std::vector<Index> rows = gather(points_.chosen(), own.members);
     const double cost = (count_of(rows) + 2) * points_.pair_cost();
-    context_.parallel_ranges(columns_->size(), std::min(cost, 20.0),
-                             [&](Index begin, Index end, int worker) {
-      with_reducible_rule(update_.linkage, [&](auto rule) {
-        pool<decltype(rule)>(own, rows, begin, end, values, tiles_[worker]);
-      });
-    });
+    context_.parallel_ranges(
+        columns_->size(), std::min(cost, 20.0), [&](Index begin, Index end, int worker) {
+          with_reducible_rule(update_.linkage, [&](auto rule) {
+            pool<decltype(rule)>(own, rows, begin, end, values, tiles_[worker]);
+          });
+        });
     std::fill(values + groups_.size(), values + width(), 0.0);
     catch_up(row);
     for (Row& other : rows_) {

@@ -19,7 +19,8 @@ struct Nearer {
 };
 
 // Moves the nearest of a heap to its front, at least `fewest` and at most `most`, with the farthest
-// of those last. Returns how many. The inner loop has no branch, which would go wrong half the time.
+// of those last. Returns how many. The inner loop has no branch, which would go wrong half the
+// time.
 Index keep_nearest(Span<Neighbour> heap, Index fewest, Index most, Index asker) {
   const Nearer nearer{asker};
   for (Index first = 0, last = count_of(heap);;) {
@@ -103,7 +104,8 @@ class SharedLists {
     const Span<const Offer> offers(desk.offers.data(), std::exchange(desk.offer_count, 0));
     for (const Offer& offer : offers) {
       if (std::isnan(offer.distance)) throw missing_distance(offer.object, offer.other);
-      __builtin_prefetch(heap_of(offer.object) + heads_[offer.object].count.load(std::memory_order_relaxed));
+      __builtin_prefetch(heap_of(offer.object) +
+                         heads_[offer.object].count.load(std::memory_order_relaxed));
     }
     for (const auto [object, other, distance] : offers) {
       Head& head = heads_[object];
@@ -111,7 +113,8 @@ class SharedLists {
       Neighbour* heap = heap_of(object);
       Index count = head.count.load(std::memory_order_relaxed);
       heap[count] = {other, distance};
-      count += static_cast<Index>(Neighbour{head.last, floor(object)}.loses_to(other, distance, object));
+      count +=
+          static_cast<Index>(Neighbour{head.last, floor(object)}.loses_to(other, distance, object));
       if (count == 2 * length_) {
         count = keep_nearest({heap, count}, length_, length_ + length_ / 3, object);
         head.last = heap[count - 1].id;
@@ -176,7 +179,8 @@ void Shortlists::absorb(Index object, Span<const Neighbour> sorted) {
     ++(added < sorted.size() && nearer(sorted[added], list[old]) ? added : old);
   }
   for (Offset place = length_ - 1; added > 0; --place) {
-    list[place] = old > 0 && nearer(sorted[added - 1], list[old - 1]) ? list[--old] : sorted[--added];
+    list[place] =
+        old > 0 && nearer(sorted[added - 1], list[old - 1]) ? list[--old] : sorted[--added];
   }
 }
 

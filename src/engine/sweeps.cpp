@@ -83,7 +83,8 @@ void sweep_computed(const Points& points, const Passes& passes, Partition& parti
   const auto longest =
       static_cast<Index>(std::clamp<double>(settings.memory / 48 / n, 8, kRepeatedLength));
   const bool screened = Screen::suits(points.rows(), points.measure(), context);
-  const double sweep_cost = screened ? Screen::pair_cost(points.rows().dimension()) : points.pair_cost();
+  const double sweep_cost =
+      screened ? Screen::pair_cost(points.rows().dimension()) : points.pair_cost();
   for (bool lists_pay = true;;) {
     const std::vector<Index> clusters = partition.clusters_by_size();
     const Index count = count_of(clusters);
@@ -109,7 +110,8 @@ void sweep_computed(const Points& points, const Passes& passes, Partition& parti
                               context);
       lists_pay = count_of(merges) > count / 5;
     } else {
-      merges = merge_on_rows(points, partition, settings.linkage, most_in_matrix, settings.memory, context);
+      merges = merge_on_rows(points, partition, settings.linkage, most_in_matrix, settings.memory,
+                             context);
     }
     attempt.merges.insert(attempt.merges.end(), merges.begin(), merges.end());
   }

@@ -16,7 +16,7 @@ Distinct fold_duplicates(const Rows& rows, const std::vector<double>& weights, C
   context.parallel_each(n, 5.0 + rows.dimension(), [&](Index row) {
     hashes[row] = static_cast<std::uint32_t>(std::hash<std::string_view>()(bytes(row)));
   });
-    Offset size = 4;
+  Offset size = 4;
   while (size < Offset{2} * n) size *= 2;
   // Threads fill the table at once. A slot ends up with the first of its equal rows.
   const Buffer<Index> table(size);

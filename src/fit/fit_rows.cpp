@@ -75,7 +75,7 @@ class RowFit {
   Points points() const { return {rows_, working_measure(), context_.wide_vectors()}; }
 
   Passes passes_over(const std::vector<Index>& objects) const {
-    return {rows_, objects, gather(request_.weights, objects), working_measure(), linkage_,
+    return {rows_,         objects, gather(request_.weights, objects), working_measure(), linkage_,
             request_.farm, context_};
   }
 
@@ -152,8 +152,8 @@ class RowFit {
       search.rebuild();
     }
     if (pools && !attempt.near_tie) {
-      sweep_computed(*members, passes_over(order), search.partition(),
-                     sweep_settings(), attempt, context_);
+      sweep_computed(*members, passes_over(order), search.partition(), sweep_settings(), attempt,
+                     context_);
     }
     return attempt;
   }

@@ -31,8 +31,8 @@ double break_even(const Request& request, const Shape& shape) {
   // A pass over all pairs gains more from long rows than the tree does.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
   // Without room for a matrix it takes several passes.
-  const bool repeats =
-      linkage != Linkage::kSingle && !Centres::suffice(linkage, shape.measure) && Triangle::bytes(shape.rows) > 4 * request.memory;
+  const bool repeats = linkage != Linkage::kSingle && !Centres::suffice(linkage, shape.measure) &&
+                       Triangle::bytes(shape.rows) > 4 * request.memory;
   return shape.rows / rows_per_opening * (repeats ? 2 : 1);
 }
 

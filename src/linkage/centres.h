@@ -18,7 +18,8 @@ namespace hk {
 
 class Centres : public Ruler {
  public:
-  // Whether centres decide `linkage`, for rows without gaps. `measure` gives squares if the linkage works on them.
+  // Whether centres decide `linkage`, for rows without gaps. `measure` gives squares if the linkage
+  // works on them.
   static bool suffice(Linkage linkage, Measure measure);
 
   // Object i is row objects[i]. `rows` must outlive this.

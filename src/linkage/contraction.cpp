@@ -80,7 +80,8 @@ class Contraction {
 
   double* row_after(Index group) const { return out_ + (row_origin(count_, group) + group + 1); }
   void finish(Index group) const {
-    finish_line<Rule>(groups_.bulk(group), groups_, group + 1, count_, row_after(group), context_.wide_vectors());
+    finish_line<Rule>(groups_.bulk(group), groups_, group + 1, count_, row_after(group),
+                      context_.wide_vectors());
   }
 
   void total_row(Index group, Room& room) {

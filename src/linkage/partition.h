@@ -41,9 +41,7 @@ struct Groups {
 class Partition {
  public:
   Partition(Linkage linkage, const std::vector<double>& weights)
-      : halving_(is_halving(linkage)),
-        member_(weights.size()),
-        cluster_(weights.size()) {
+      : halving_(is_halving(linkage)), member_(weights.size()), cluster_(weights.size()) {
     for (Index i = 0; i < objects(); ++i) {
       member_[i] = {weights[i], kNone, 0};
       cluster_[i] = {weights[i], 0, i, 1, 0};
@@ -57,7 +55,7 @@ class Partition {
   Bulk bulk(Index cluster) const {
     return {halving_ ? 1 : weight(cluster), cluster_[cluster].inner};
   }
-  
+
   void merge(Index keep, Index gone, double height) {
     Cluster& kept = cluster_[keep];
     Cluster& absorbed = cluster_[gone];
@@ -73,7 +71,7 @@ class Partition {
             kept.size + std::exchange(absorbed.size, 0), depth + 1};
   }
 
-std::vector<Index> clusters() const {
+  std::vector<Index> clusters() const {
     std::vector<Index> result;
     for (Index i = 0; i < objects(); ++i) {
       if (size(i) > 0) result.push_back(i);
@@ -100,7 +98,7 @@ std::vector<Index> clusters() const {
     for (Index i = cluster; i != kNone; i = member_[i].next) {
       groups.members.push_back(i);
       const Index depth = cluster_[cluster].depth + member_[i].depth;
- groups.mass.push_back(halving_ ? std::ldexp(1.0, -depth) : member_[i].weight);
+      groups.mass.push_back(halving_ ? std::ldexp(1.0, -depth) : member_[i].weight);
     }
     groups.start.push_back(count_of(groups.members));
     groups.total_mass.push_back(bulk(cluster).mass);

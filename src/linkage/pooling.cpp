@@ -24,7 +24,8 @@ void MemberRuler::measure(Index cluster, Span<const Index> others, double* out, 
     const double* line = nullptr;
     for (Index group = 0; group < room.others.size(); ++group) {
       double pooled = Rule::kEmpty;
-      for (Index m = room.others.start[group]; m < room.others.start[group + 1]; ++m, line += width) {
+      for (Index m = room.others.start[group]; m < room.others.start[group + 1];
+           ++m, line += width) {
         if (m % step == 0) {
           if (m > 0) context_.checkpoint();
           source_.block({&room.others.members[m], std::min(step, total - m)}, room.own.members,
@@ -37,8 +38,8 @@ void MemberRuler::measure(Index cluster, Span<const Index> others, double* out, 
         }
         pooled = Rule::combine(pooled, part);
       }
-      out[group] =
-          Rule::finish(pooled, room.own.bulk(0), room.others.total_mass[group], room.others.inner[group]);
+      out[group] = Rule::finish(pooled, room.own.bulk(0), room.others.total_mass[group],
+                                room.others.inner[group]);
     }
   });
 }
@@ -50,7 +51,11 @@ Offset MemberRuler::take_work() {
 }
 
 Pooled::Pooled(const TileSource& members, const Groups& groups, Linkage linkage, Context& context)
-    : members_(members), groups_(groups), group_of_(groups.group_of_members()), linkage_(linkage), context_(context) {}
+    : members_(members),
+      groups_(groups),
+      group_of_(groups.group_of_members()),
+      linkage_(linkage),
+      context_(context) {}
 
 double Pooled::pair_cost() const {
   const double members_each = static_cast<double>(members_.size()) / size();

@@ -21,7 +21,7 @@ struct Updater {
   // The same for one value or vector.
   template <class T>
   HK_INLINE T of(const T& a, const T& b, const T& weight, const Join& join) const {
-    constexpr Index kCount = sizeof(T) / sizeof(double);
+    constexpr Index kCount = At<T>::kCount;
     double values[3][kCount];
     const At<T> at{0};
     at.put(values[0], a);

@@ -98,16 +98,20 @@ std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
 // The largest gap between a value and the middle of its column.
 double reach_from(const std::vector<double>& middle, const Rows& rows, Context& context) {
   std::vector<double> reaches(context.threads());
-  context.parallel_ranges(rows.size(), 5.0 + rows.dimension() / 4.0, [&](Index first, Index last, int worker) {
-    vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
-      double reach = reaches[worker];
-      for (Index row = first; row < last; ++row) {
-        const auto minus_gap = [&](auto at) HK_KERNEL { return 0.0 - magnitude(at(rows[row]) - at(middle.data())); };
-        reach = greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_gap), reach);
-      }
-      reaches[worker] = reach;
-    });
-  });
+  context.parallel_ranges(
+      rows.size(), 5.0 + rows.dimension() / 4.0, [&](Index first, Index last, int worker) {
+        vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
+          double reach = reaches[worker];
+          for (Index row = first; row < last; ++row) {
+            const auto minus_gap = [&](auto at) HK_KERNEL {
+              return 0.0 - magnitude(at(rows[row]) - at(middle.data()));
+            };
+            reach =
+                greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_gap), reach);
+          }
+          reaches[worker] = reach;
+        });
+      });
   return *std::max_element(reaches.begin(), reaches.end());
 }
 
@@ -151,8 +155,8 @@ void Screen::lines(Span<const Index> rows, Index begin, Index end, double* out,
                    Offset stride) const {
   const bool squared = measure_.squared() || measure_.complement();
   const double unit = squared ? (measure_.complement() ? 0.5 : 1) / scale_ / scale_ : 1 / scale_;
-  const Job job{panels_.data(), own_terms_.data(), p_, stride, unit,
-                measure_.straight() && !squared};
+  const Job job{
+      panels_.data(), own_terms_.data(), p_, stride, unit, measure_.straight() && !squared};
   (measure_.straight() ? run<false> : run<true>)(job, rows, begin, end, out, wide_);
 }
 
@@ -181,14 +185,15 @@ bool Screen::suits(const Rows& rows, Measure measure, Context& context) {
   for (Index i = 0; i < count; ++i) sample[i] = static_cast<Index>(Offset{rows.size()} * i / count);
   const Screen screen(rows, sample, measure, context);
   const Points points(rows, sample, measure, context.wide_vectors());
-const std::vector<Index> all = sequence(count);
+  const std::vector<Index> all = sequence(count);
   std::vector<double> bounds(count);
   Index tight = 0;
   for (Index trial = 0; trial < kTrials; ++trial) {
     const auto own = static_cast<Index>(Offset{count} * trial / kTrials);
     screen.block({&own, 1}, all, bounds.data());
     bounds[own] = kInfinity;
-    const auto other = static_cast<Index>(std::min_element(bounds.begin(), bounds.end()) - bounds.begin());
+    const auto other =
+        static_cast<Index>(std::min_element(bounds.begin(), bounds.end()) - bounds.begin());
     tight += static_cast<Index>(bounds[other] > 0.998 * points.at(own, other));
   }
   return 4 * tight >= 3 * kTrials;

@@ -3,9 +3,9 @@
 // In single precision, and with o a point amid the data,
 //   |x - y|^2       = |x - o|^2 + |y - o|^2 - 2 (x - o).(y - o)
 //   sum |x - y|     = sum (x - o) + sum (y - o) - 2 sum min(x - o, y - o).
-// With u = 2^-24, rounding moves either by less than (p + 16) u times the sum of both squared norms,
-// or twice that times both absolute sums (Higham 2002, section 3.1). Each point gives up that much
-// in advance. Nothing is fused, so that the bounds have the same bits on every machine.
+// With u = 2^-24, rounding moves either by less than (p + 16) u times the sum of both squared
+// norms, or twice that times both absolute sums (Higham 2002, section 3.1). Each point gives up
+// that much in advance. Nothing is fused, so that the bounds have the same bits on every machine.
 #pragma once
 
 #include <vector>

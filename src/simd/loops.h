@@ -10,6 +10,7 @@ namespace hk {
 // A position in parallel arrays that reads and writes a T at a time.
 template <class T>
 struct At {
+  static constexpr Index kCount = T::kLanes;
   Offset i;
   HK_INLINE T operator()(const double* array) const { return T::load(array + i); }
   HK_INLINE void put(double* array, const T& value) const { value.store(array + i); }
@@ -38,15 +39,22 @@ struct At {
 
 template <>
 struct At<double> {
+  static constexpr Index kCount = 1;
   Offset i;
   HK_INLINE double operator()(const double* array) const { return array[i]; }
   HK_INLINE void put(double* array, double value) const { array[i] = value; }
   template <class Place>
-  HK_INLINE double gather(Place place) const { return *place(i); }
+  HK_INLINE double gather(Place place) const {
+    return *place(i);
+  }
   template <class Place>
-  HK_INLINE void scatter(Place place, double value) const { *place(i) = value; }
+  HK_INLINE void scatter(Place place, double value) const {
+    *place(i) = value;
+  }
   template <class Place>
-  HK_INLINE void request(Offset ahead, Place place) const { __builtin_prefetch(place(i + ahead)); }
+  HK_INLINE void request(Offset ahead, Place place) const {
+    __builtin_prefetch(place(i + ahead));
+  }
 };
 
 // Calls body(at) on whole vectors, then on the single values that are left.

@@ -55,7 +55,9 @@ test_that("colours never repeat", {
 
 test_that("`col` gives the colours by group number", {
   colour_of <- group_colours(groups, c(3L, 1L, 4L, 2L), NULL, c("red", "blue", "black"))
-  expect_identical(colour_of(c(1:4, NA)), c("#FF0000FF", "#0000FFFF", "#000000FF", "#FF0000FF", "grey45"))
+  expect_identical(
+    colour_of(c(1:4, NA)), c("#FF0000FF", "#0000FFFF", "#000000FF", "#FF0000FF", "grey45")
+  )
   expect_true("Texas" %in% text_drawn(plot(groups, col = 2:5)))
   expect_refusal(plot(groups, col = "no colour"), "argument", "`col`")
 })
