@@ -20,7 +20,7 @@
 #' 1971); for correlations it amounts to shrinking them all towards 0. Under `"ward.D2"` the
 #' constant changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and
 #' its heights are reported without the constant. Under `"ward.D"`, `"centroid"` and `"median"` the
-#' least such constant is computed and added, which takes time cubic in the number of series.
+#' least such constant is computed and added.
 #'
 #' @param x A matrix or data frame with a column for each series, and dates as row names or in one
 #'   column (`Date`, `POSIXct`, or text such as `"2020-01-31"`); an xts, zoo or ts object; or a long

@@ -16,6 +16,8 @@ jobs <- list(
   "hc_tree, 300,000 x 2, single" = fit_of(narrow, "single"),
   "hc_tree, 300,000 x 2, ward.D2" = fit_of(narrow, "ward.D2"),
   "hc_tree, 300,000 x 2, centroid" = fit_of(narrow, "centroid"),
+  "hc_tree, 8,000 x 50, ward.D2" = fit_of(wide, "ward.D2"),
+  "hc_tree, 8,000 x 50, average" = fit_of(wide, "average"),
   "hc_stability, 300 x 500" = function() hc_stability(groups, 100)
 )
 by_threads <- function(run) {
@@ -49,17 +51,17 @@ for (linkage in c("single", "average", "centroid")) {
 
 cat("\n")
 print_header(
-  "Kernel, 3,000 x 500", "Billion pair-columns a second, a core", "Additions for each",
-  "Share of the peak"
+  "Kernel", "Billion pair-columns a second, a core", "Additions for each", "Share of the peak"
 )
-x <- normal_rows(3000, 500)
-# Additions bound these kernels. The benchmark machine does two of four lanes a cycle, at 3.2 GHz.
-peak <- 2 * 4 * 3.2e9
-additions <- c(euclidean = 2, manhattan = 2, cosine = 1)
-for (metric in names(additions)) {
-  rate <- choose(3000, 2) * 500 / time_of(function() dist(x, metric)) / threads
-  print_row(
-    metric, signif(rate / 1e9, 3), additions[[metric]],
-    paste0(round(100 * rate * additions[[metric]] / peak), "%")
-  )
+# Additions bound these kernels. The benchmark machine does two vectors of them a cycle, at 3.2 GHz.
+kernel_row <- function(name, x, run, additions, lanes) {
+  rate <- choose(nrow(x), 2) * ncol(x) / time_of(run) / threads
+  share <- paste0(round(100 * rate * additions / (2 * lanes * 3.2e9)), "%")
+  print_row(paste0(name, ", ", size_text(x)), signif(rate / 1e9, 3), additions, share)
 }
+x <- normal_rows(3000, 500)
+for (metric in c("euclidean", "manhattan", "cosine")) {
+  kernel_row(metric, x, function() dist(x, metric), if (metric == "cosine") 1 else 2, 4)
+}
+x <- normal_rows(15000, 500)
+kernel_row("bounds, in a single-linkage fit", x, fit_of(x, "single"), 1, 8)

@@ -80,7 +80,8 @@ class RowFit {
   }
 
   SweepSettings sweep_settings() const {
-    return {linkage_, margin_, request_.memory, replay_limit(request_)};
+    // Only a matrix tells of every near tie, and where those matter it is at most 16 MB.
+    return {linkage_, margin_, margin_ > 0 ? 64e6 : request_.memory, replay_limit(request_)};
   }
 
   void from_squared_chords(Merges& merges) const {

@@ -68,3 +68,12 @@ test_that("the planner keeps to the budget by itself", {
     withr::with_options(list(hclustkit.memory = "2GB"), hc_tree(x)), "argument", "hclustkit.memory"
   )
 })
+
+test_that("up to 2,000 rows, ties fall as in stats whatever the budget", {
+  expect_for_seeds(1:10, function(seed) {
+    x <- random_rows(600, 2)
+    x <- rbind(x, cbind(c(100, 150, 200), 0))[sample(603), ]
+    tree <- withr::with_options(list(hclustkit.memory = 100), quiet_tree(x, "average"))
+    same_tree(tree, stats::hclust(stats::dist(x), "average"))
+  })
+})
