@@ -104,10 +104,8 @@ void check_screen(MatrixView data) {
       Numbers values(data.data, data.data + Offset{data.rows} * data.columns);
       for (Index i = 0; i < count_of(values); ++i) {
         const Index row = i / data.columns;
-        values[i] = shape == 2 ? std::ldexp(values[i], row % 90 - 60)
-                               : values[i] + (shape == 1   ? 1e9
-                                              : shape == 3 ? row % 2 * 1e3
-                                                           : 0);
+        const double offsets[] = {0, 1e9, 0, row % 2 == 0 ? 1e3 : -1e3};
+        values[i] = std::ldexp(values[i], shape == 2 ? row % 90 - 60 : 0) + offsets[shape];
       }
       const Rows rows({values.data(), data.rows, data.columns, data.columns, 1}, measure, context);
       Numbers exact(pair_count(data.rows));
