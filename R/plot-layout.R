@@ -58,7 +58,7 @@ place_tips <- function(shown) {
 }
 
 # Distinct colours. Up to 12 are from the colour-blind-safe sets of Okabe and Ito and of Paul Tol;
-# beyond that the same hues return in lighter tints.
+# beyond that the same hues return, the dark ones lighter and the light ones darker.
 distinct_colours <- function(n) {
   safe <- c(
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933",
@@ -68,11 +68,10 @@ distinct_colours <- function(n) {
     return(character())
   }
   turn <- (seq_len(n) - 1L) %/% length(safe)
-  tint <- rep(0.62 * turn / max(1L, turn), each = 3L)
-  grDevices::rgb(
-    t((1 - tint) * grDevices::col2rgb(rep_len(safe, n)) + tint * 255),
-    maxColorValue = 255
-  )
+    change <- rep(0.45 * turn / max(1L, turn), each = 3L)
+  channels <- grDevices::col2rgb(rep_len(safe, n))
+  towards <- rep(255 * (colMeans(channels) < 100), each = 3L)
+  grDevices::rgb(t((1 - change) * channels + change * towards), maxColorValue = 255)
 }
 
 # Long labels often differ only at their ends, so it is the middle that goes.

@@ -103,24 +103,23 @@ tip_labels <- function(shown, groups, annotation) {
   # A wedge for a whole group also stands for the series that were assigned to it.
   whole <- !is.na(shown$group) & !anyDuplicated(shown$group, incomparables = NA)
   text <- paste("n =", count_text(ifelse(whole, groups$size[shown$group], sizes)))
+  line_break <- if (length(sizes) <= 24L) "\n" else ", "
   fit <- NULL
   if (has_data(tree) && length(sizes) <= 300L) {
     tip <- rep(NA_integer_, leaf_count(tree))
     tip[unlist(shown$leaves)] <- rep(seq_along(sizes), sizes)
     fit <- measure_groups(tip, space_of(tree), 3000, silhouettes = FALSE)
     medoid <- paste0(if (is.null(tree$labels)) "row ", shorten(leaf_names(tree, fit$medoid), 16L))
-    text <- paste0(medoid, ", ", text)
+    text <- paste0(medoid, if (is.null(annotation)) line_break else ", ", text)
   }
   if (nlevels(annotation) > 0L) {
     counts <- annotation_counts(shown, annotation)
     main <- paste0(
       round(100 * apply(counts, 2L, max) / sizes), "% ",
-      shorten(levels(annotation), 18L)[max.col(t(counts), "first")]
+      shorten(levels(annotation), 22L)[max.col(t(counts), "first")]
     )
-    text <- ifelse(
-      colSums(counts) > 0, paste0(text, if (length(sizes) <= 24L) "\n" else ", ", main), text
-    )
-  }
+        text <- ifelse(colSums(counts) > 0, paste0(text, line_break, main), text)
+}
   list(text = text, note = if (!is.null(fit$note)) "Medoids are from a sample.")
 }
 
@@ -143,7 +142,7 @@ open_page <- function(shown, tips, annotation, cut, has_overlap, has_title) {
   right <- if (is.null(annotation)) {
     0.5
   } else {
-    min(lines_wide(shorten(levels(annotation), 24L), 0.7) + 2.2, figure[1L] / 3)
+    min(lines_wide(shorten(levels(annotation), 28L), 0.7) + 2.2, figure[1L] / 3)
   }
   room <- (figure[1L] - 4 - right) * min(shown$width) / sum(shown$width)
   cex <- min(0.8, 1.1 * room / if (any(grepl("\n", tips$text, fixed = TRUE))) 2.1 else 1)
@@ -242,7 +241,7 @@ draw_annotation <- function(shown, annotation, depth, page) {
   present <- which(rowSums(counts) > 0L)
   corner <- graphics::par("usr")[c(2L, 4L)]
   graphics::legend(
-    corner[1L], corner[2L], shorten(levels(annotation)[present], 24L),
+    corner[1L], corner[2L], shorten(levels(annotation)[present], 28L),
     fill = colours[present],
     border = NA, bty = "n", cex = 0.7
   )
