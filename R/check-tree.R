@@ -26,6 +26,7 @@ convert_fields <- function(tree, malformed) {
   tree$merge <- check_merge(tree[["merge"]], malformed)
   if (is.numeric(tree[["height"]])) tree$height <- as.double(tree$height)
   if (is_whole(tree[["order"]])) tree$order <- as.integer(tree$order)
+  if (is.list(tree[["labels"]])) tree$labels <- as.character(tree$labels)
   n <- leaf_count(tree)
   switch(core_bad_field(tree),
     height = malformed("`height` must be ", count_text(n - 1L), " numbers, none missing"),

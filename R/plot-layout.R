@@ -68,7 +68,7 @@ distinct_colours <- function(n) {
     return(character())
   }
   turn <- (seq_len(n) - 1L) %/% length(safe)
-    change <- rep(0.45 * turn / max(1L, turn), each = 3L)
+  change <- rep(0.45 * turn / max(1L, turn), each = 3L)
   channels <- grDevices::col2rgb(rep_len(safe, n))
   towards <- rep(255 * (colMeans(channels) < 100), each = 3L)
   grDevices::rgb(t((1 - change) * channels + change * towards), maxColorValue = 255)

@@ -118,8 +118,8 @@ tip_labels <- function(shown, groups, annotation) {
       round(100 * apply(counts, 2L, max) / sizes), "% ",
       shorten(levels(annotation), 22L)[max.col(t(counts), "first")]
     )
-        text <- ifelse(colSums(counts) > 0, paste0(text, line_break, main), text)
-}
+    text <- ifelse(colSums(counts) > 0, paste0(text, line_break, main), text)
+  }
   list(text = text, note = if (!is.null(fit$note)) "Medoids are from a sample.")
 }
 

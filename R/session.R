@@ -50,9 +50,3 @@ can_spare <- function(bytes) {
   gc()
   fits()
 }
-
-check_room <- function(bytes, what) {
-  if (bytes > 256e6 && !can_spare(bytes)) {
-    abort("memory", what, " needs ", bytes_text(bytes), " of memory, which is more than is free.")
-  }
-}

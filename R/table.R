@@ -51,7 +51,7 @@ read_untidy_rows <- function(x, arg, drop_empty) {
 check_no_total <- function(x, arg) {
   last <- if (nrow(x) > 2L) dimnames(x)[[1L]][nrow(x)]
   total <- "^\\s*((grand )?totals?|sum)\\W*$"
-  if (length(last) && grepl(total, last, TRUE, perl = TRUE, useBytes = TRUE)) {
+  if (length(last) && grepl(total, last, TRUE, useBytes = TRUE)) {
     abort(
       "total", "The last row of `", arg, "` is ", quoted(last),
       ", which is no object to cluster. Drop it."

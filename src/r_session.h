@@ -74,7 +74,6 @@ Index dist_size(SEXP d);
 inline Span<const double> doubles_of(SEXP vector) { return {REAL_RO(vector), XLENGTH(vector)}; }
 inline Span<const int> integers_of(SEXP vector) { return {INTEGER_RO(vector), XLENGTH(vector)}; }
 inline Span<int> writable_integers(SEXP vector) { return {INTEGER(vector), XLENGTH(vector)}; }
-inline Span<double> writable_doubles(SEXP vector) { return {REAL(vector), XLENGTH(vector)}; }
 
 // R counts from 1.
 std::vector<Index> from_r_indices(SEXP indices);

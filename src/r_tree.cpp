@@ -18,12 +18,13 @@ const char* core_bad_field(SEXP tree) {
   const R_xlen_t n = Rf_nrows(merge) + 1;
   SEXP height = hk::element(tree, "height");
   const auto missing = [](double value) { return std::isnan(value); };
-  if (TYPEOF(height) != REALSXP || XLENGTH(height) != n - 1 ||
+  if (TYPEOF(height) != REALSXP || Rf_isObject(height) || XLENGTH(height) != n - 1 ||
       std::any_of(REAL_RO(height), REAL_RO(height) + (n - 1), missing)) {
     return "height";
   }
   SEXP order = hk::element(tree, "order");
-  if (TYPEOF(order) != INTSXP || XLENGTH(order) != n || !hk::is_order(hk::integers_of(order))) {
+  if (TYPEOF(order) != INTSXP || Rf_isObject(order) || XLENGTH(order) != n ||
+      !hk::is_order(hk::integers_of(order))) {
     return "order";
   }
   const R_xlen_t labels = Rf_xlength(hk::element(tree, "labels"));

@@ -9,7 +9,7 @@ namespace hk {
 
 class Farm;
 
-// Only tests and benchmarks choose one, by its number.
+// Tests and benchmarks may ask for one up to kLine, by its number. kSweeps then covers kCentres.
 enum class Engine { kPlanned, kReplay, kSweeps, kKdTree, kLine, kPrim, kCentres };
 
 struct Request {

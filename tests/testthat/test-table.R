@@ -109,3 +109,9 @@ test_that("a table with empty rows still lines up with its tree", {
   x$b <- cbind(x$b, 1:5)
   expect_length(hc_tree(x, "average")$order, 5)
 })
+
+test_that("a last label that only starts like a total is a label", {
+  labels <- c("a", "b", "c", "Sum\u00e9")
+  x <- data.frame(a = c(1.5, 2, 4, 8), b = c(3, 1.5, 7, 2), row.names = labels)
+  expect_identical(hc_tree(x)$labels, labels)
+})
