@@ -78,7 +78,8 @@ test_that("a malformed tree is an error in every function", {
     merge_with(0L), merge_with(NA), merge_with(-99L), merge_with(30L), merge_with(1.5),
     merge_with(arrests$merge[1]), spoil("merge", c(arrests$merge)), spoil("merge", NULL),
     spoil("height", 1:3), spoil("height", replace(arrests$height, 2, NA)), spoil("labels", "a"),
-    spoil("order", rep(1L, 50)), spoil("data", arrests$data[1:3, ])
+    spoil("order", rep(1L, 50)), spoil("order", factor(arrests$order)),
+    spoil("data", arrests$data[1:3, ])
   )
   uses <- list(
     function(x) hc_cut(x, 2), hc_choose_k, hc_reorder, hc_cophenetic, hc_spec, hc_to_scipy,
