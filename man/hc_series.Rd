@@ -71,7 +71,7 @@ median linkage assume. Adding one constant to all squared distances always mends
 1971); for correlations it amounts to shrinking them all towards 0. Under \code{"ward.D2"} the
 constant changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and
 its heights are reported without the constant. Under \code{"ward.D"}, \code{"centroid"} and \code{"median"} the
-least such constant is computed and added, which takes time cubic in the number of series.
+least such constant is computed and added.
 }
 
 \examples{
