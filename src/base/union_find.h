@@ -15,7 +15,7 @@ class UnionFind {
     while (parent_[item] != item) item = parent_[item] = parent_[parent_[item]];
     return item;
   }
-    void attach(Index root, Index new_root) { parent_[root] = new_root; }
+  void attach(Index root, Index new_root) { parent_[root] = new_root; }
   // Numbers the sets 0, 1, ... and gives each item its number. Every parent must be a lower item.
   std::vector<Index> take_numbers() {
     for (Index item = 0, sets = 0; item < count_of(parent_); ++item) {
