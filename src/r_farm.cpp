@@ -15,7 +15,7 @@ std::vector<T> vector_in(SEXP list, const char* name) {
 Pass pass_of(SEXP list) {
   const auto number = [&](const char* name) { return Rf_asInteger(element(list, name)); };
   Pass pass{{static_cast<Metric>(number("metric")), Rf_asReal(element(list, "power")),
-             static_cast<Form>(number("form"))},
+             static_cast<Form>(number("form")), R_pow},
             static_cast<Linkage>(number("linkage")),
             static_cast<Reading>(number("reading")),
             vector_in<Index>(list, "rows"),

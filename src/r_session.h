@@ -80,7 +80,7 @@ std::vector<Index> from_r_indices(SEXP indices);
 Rcpp::IntegerVector to_r_indices(Span<const Index> indices);
 
 inline Measure measure_of(int metric, double power) {
-  return {static_cast<Metric>(metric - 1), power};
+  return {static_cast<Metric>(metric - 1), power, Form::kNatural, R_pow};
 }
 
 }  // namespace hk

@@ -23,10 +23,14 @@ enum class Metric {
 // For the metrics that are Euclidean at heart: what to report of the straight line between rows.
 enum class Form { kNatural, kChord, kSquaredChord };
 
+// x to the power y, rounded as the host rounds it. Any thread may call it.
+using Raise = double (*)(double x, double y);
+
 struct Measure {
   Metric metric = Metric::kEuclidean;
   double power = 2;  // of Minkowski's distance
   Form form = Form::kNatural;
+  Raise raise = [](double x, double y) { return std::pow(x, y); };
 
   // Whether rows are compared as unit vectors.
   bool angular() const { return metric >= Metric::kCosine; }

@@ -103,7 +103,7 @@ void run_minkowski(const Job& job, bool gaps, bool wide) {
   }
   for (Index r = 0; r < job.rows.size(); ++r) {
     for (double& sum : Span<double>(job.out + r * job.stride, Offset{job.panel_count} * kPanel)) {
-      if (!std::isnan(sum)) sum = power == 0.5 ? sum * sum : std::pow(sum, 1 / power);
+      if (!std::isnan(sum)) sum = job.settings.powers->root(sum);
     }
   }
 }

@@ -5,7 +5,23 @@
 
 namespace hk {
 
+// Tries the host on some numbers. False if it follows neither of the rules that are known here.
+bool PowerTable::learn_host() {
+  bool plain = true;
+  bool multiplies = power_ == 3 || power_ == 4;
+  for (int step = 1; step <= 128; ++step) {
+    const double x = 0.17 * step;
+    const double expected = std::pow(x, power_);
+    plain = plain && raise_(x, power_) == expected;
+    multiplies =
+        multiplies && raise_(x, power_) == (x <= kMostMultiplied ? multiplied(x) : expected);
+  }
+  multiplies_ = multiplies;
+  return plain || multiplies;
+}
+
 void PowerTable::build([[maybe_unused]] double largest) {
+  if (!learn_host()) return;
 #if defined(__GLIBC__) && LDBL_MANT_DIG >= 64
   constexpr std::uint64_t kOctaves = 20;
   if (power_ > 16 || !(largest > 1e-100 && largest < 1e100)) return;

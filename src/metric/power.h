@@ -1,40 +1,49 @@
-// Minkowski's sums of powers, with the very bits that stats gets from pow(), mostly without it.
+// Minkowski's sums of powers, with the very bits that stats gets from R, mostly without asking R.
 //
 // glibc's pow() is within 0.52 of a unit in the last place at moderate sizes. A table and a short
 // series give the power to about 0.01 of a unit, which leaves pow() one or two possible answers.
-// Only if those two would make different sums is it asked.
+// Only if those two would make different sums is it asked. Newer versions of R pass over pow() for
+// third and fourth powers of numbers up to 11, and multiply.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
+#include "metric/metric.h"
 #include "simd/vec.h"
 
 namespace hk {
 
 class PowerTable {
  public:
-  // Without a table, every power comes from pow().
-  explicit PowerTable(double power) : power_(power) {}
+  // Without a table, every power comes from the host.
+  explicit PowerTable(Measure measure) : power_(measure.power), raise_(measure.raise) {}
   // Covers differences up to `largest`, if this platform allows.
   void build(double largest);
 
   double power() const { return power_; }
+  double root(double sum) const { return raise_(sum, 1 / power_); }
 
   // sum + pow(x, power), for x >= 0.
   template <class V>
   HK_INLINE V add_power(const V& sum, const V& x) const {
     V result = sum;
     unsigned open = (1U << V::kLanes) - 1;
+    const auto small = x <= kMostMultiplied;
+    if (multiplies_ && small.bits() == open) return sum + multiplied(x);
     if (!entries_.empty()) open ^= add_from_table(result, x);
+    if (multiplies_) {
+      result = choose(small, sum + multiplied(x), result);
+      open &= ~small.bits();
+    }
     if (open == 0) return result;
     double bases[V::kLanes];
     double sums[V::kLanes];
     x.store(bases);
     result.store(sums);
     for (; open != 0; open &= open - 1) {
-      sums[lowest_bit(open)] += std::pow(bases[lowest_bit(open)], power_);
+      sums[lowest_bit(open)] += raise_(bases[lowest_bit(open)], power_);
     }
     return V::load(sums);
   }
@@ -44,6 +53,13 @@ class PowerTable {
   static constexpr int kCellShift = 44;
   static constexpr std::int64_t kHalfCell = std::int64_t{1} << (kCellShift - 1);
   static constexpr int kDegree = 7;
+  static constexpr double kMostMultiplied = 11;
+
+  template <class T>
+  HK_INLINE T multiplied(const T& x) const {
+    return power_ == 3 ? x * x * x : x * x * x * x;
+  }
+  bool learn_host();
 
   // The power of a cell's middle, in two parts.
   struct Entry {
@@ -80,6 +96,8 @@ class PowerTable {
   }
 
   double power_;
+  Raise raise_;
+  bool multiplies_ = false;
   double slack_ = 0;
   double binomial_[kDegree] = {};
   std::uint64_t first_cell_ = 0;

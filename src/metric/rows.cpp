@@ -130,7 +130,7 @@ struct Rows::Workspace {
 
 Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
     : metric_(measure.metric),
-      powers_(measure.power),
+      powers_(measure),
       n_(data.rows),
       p_(data.columns),
       values_(Offset{n_} * p_),

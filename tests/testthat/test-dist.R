@@ -61,7 +61,7 @@ test_that("Minkowski's table of powers gives the bits of stats", {
   expect_for_seeds(1:60, function(seed) {
     p <- pick(c(1, 2, 30))
     x <- random_rows(ceiling(700 / sqrt(p)), p, pick(shapes)) * 10^pick(-6:6)
-    power <- pick(c(0.1, 0.5, 1.5, 3, 15.9, runif(3, 0, 8)))
+    power <- pick(c(0.1, 0.25, 0.5, 1.5, 3, 3, 4, 15.9, runif(3, 0, 8)))
     has_stats_values(dist(x, "minkowski", p = power), stats::dist(x, "minkowski", p = power))
   })
 })
