@@ -28,7 +28,8 @@ pass_scatterer <- function(farm) {
   function(pass, parts, receive) {
     daemons <- max(1L, daemon_count(farm))
     parts <- daemons * ceiling(parts / daemons)
-    tasks <- lapply(seq_len(parts), function(part) list(pass = pass, part = part, parts = parts))
+    # The last parts of a matrix hold the largest clusters, and so the most work.
+    tasks <- lapply(rev(seq_len(parts)), function(i) list(pass = pass, part = i, parts = parts))
     stage <- if (pass$length > 0L) "Finding neighbours" else "Computing distances"
     run_on_farm(
       farm, tasks, "run_share", stage, function(i, share) core_receive_share(receive, share)

@@ -34,7 +34,8 @@ median_seconds <- function(runs, first) {
     if (once > 5) {
       return(once)
     }
-    if (once > 0.05) gc()
+    # For all sides or none: whoever follows a collection has to fetch memory from the system.
+    if (max(first) > 0.2) gc()
     seconds_for(run, ceiling(0.03 / min(once, if (once < 0.03) seconds_for(run, 3))))
   }, runs, first))
   apply(matrix(times, length(runs)), 1, median)

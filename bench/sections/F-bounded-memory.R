@@ -19,16 +19,18 @@ in_passes(low_rank, ", low rank", "complete", "manhattan")
 in_passes(low_rank, ", low rank", "median", "cosine")
 in_passes(x * exp(rnorm(1e5) / 2), ", hubs", "average")
 
-on_daemons <- function(n) {
+on_daemons <- function(n, linkage) {
   mirai::daemons(n)
   on.exit(mirai::daemons(0))
   mirai::collect_mirai(mirai::everywhere(options(hclustkit.threads = 1), .min = n))
-  with_peak_memory(fit_of(x, "average", workers = TRUE))
+  with_peak_memory(fit_of(x, linkage, workers = TRUE))
 }
-one <- on_daemons(1)
-two <- on_daemons(2)
-stopifnot(identical(one$value$height, two$value$height))
-report(
-  "100,000 x 50, average, two one-thread daemons", two$seconds, "one daemon", one$seconds, 1.7,
-  two$megabytes
-)
+for (linkage in c("ward.D2", "average")) {
+  one <- on_daemons(1, linkage)
+  two <- on_daemons(2, linkage)
+  stopifnot(identical(one$value$height, two$value$height))
+  report(
+    paste0("100,000 x 50, ", linkage, ", two one-thread daemons"), two$seconds, "one daemon",
+    one$seconds, 1.7, two$megabytes
+  )
+}

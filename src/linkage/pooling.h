@@ -51,6 +51,9 @@ class Pooled : public TileSource {
   Index size() const override { return groups_.size(); }
   double pair_cost() const override;
   Index band_end(Index first) const override;
+  double work_from(Index first) const override {
+    return share_of_pairs(members_.size() - groups_.start[first], members_.size());
+  }
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
 
  private:

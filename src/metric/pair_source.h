@@ -39,6 +39,11 @@ struct Tile {
   std::unique_ptr<Tile> inner;  // for a source that is built on another
 };
 
+inline double share_of_pairs(Index some, Index all) {
+  return static_cast<double>(pair_count(some)) /
+         static_cast<double>(std::max<Offset>(pair_count(all), 1));
+}
+
 // Distances that can be read in tiles, which is all that a pass over the pairs needs.
 class TileSource {
  public:
@@ -49,6 +54,8 @@ class TileSource {
   virtual double pair_cost() const = 0;
   // The end of the band of rows that starts at `first`: at most Tile::kRows further on.
   virtual Index band_end(Index first) const { return std::min(size(), first + Tile::kRows); }
+  // The share of a whole pass's work that lies in the rows from `first` on.
+  virtual double work_from(Index first) const { return share_of_pairs(size() - first, size()); }
   // The most columns that tile() takes at once.
   virtual Index tile_width() const { return Tile::kColumns; }
 

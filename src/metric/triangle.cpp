@@ -42,10 +42,13 @@ void write_share(const TileSource& source, Share share, const Place& place, Cont
   const Index n = source.size();
   const std::vector<Index> starts = band_starts(source);
   const auto pairs_before = [&](Index row) { return pair_count(n) - pair_count(n - row); };
+  // A share is even in the sum of its work and its values, so that neither is ever large.
   const auto boundary = [&](Index part) {
-    const Offset wanted = part == share.parts ? pair_count(n) : pair_count(n) / share.parts * part;
-    return std::partition_point(starts.begin(), starts.end(),
-                                [&](Index row) { return pairs_before(row) < wanted; });
+    if (part == 0 || part == share.parts) return part == 0 ? starts.begin() : starts.end() - 1;
+    return std::partition_point(starts.begin(), starts.end(), [&](Index row) {
+      return source.work_from(row) + share_of_pairs(n - row, n) >
+             2.0 * (share.parts - part) / share.parts;
+    });
   };
   const Span<const Index> own(&*boundary(share.part),
                               boundary(share.part + 1) - boundary(share.part) + 1);
