@@ -1,6 +1,6 @@
 install_missing("callr")
 cat(
-  "\n## H. Threads\n\nThe last column is two threads' time over one's ",
+  "\n## H. Threads\n\nThe last column is two threads' time over one's",
   "while two other processes keep both cores busy.\n\n"
 )
 print_header("Work", "One thread", "Two threads", "Gain", "On a busy machine (1.5 or less)")
