@@ -12,38 +12,38 @@ Merges prim(const Triangle& distances, bool wide) {
   // The objects outside the tree, in order, with the start of each one's row and its distance.
   std::vector<Index> outside = sequence(n);
   std::vector<Offset> origin(n);
-  std::vector<double> room(Offset{2} * n, kInfinity);
-  double* nearest = room.data();
-  double* fresh = nearest + n;
-  for (Index row = 0; row < n; ++row) origin[row] = row_origin(n, row);
+    std::vector<double> room(n, kInfinity);
+for (Index row = 0; row < n; ++row) origin[row] = row_origin(n, row);
   Merges merges;
   merges.reserve(n - 1);
   vectorised(wide, [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
+        double* nearest = room.data();
+    const Index* later = outside.data();
+    const Offset* earlier = origin.data();
     for (Index left = n - 1, place = 0; left > 0; --left) {
       const Index last = outside[place];
       const Offset own = origin[place];
-      const auto close_gap = [&](auto* values) {
-        std::copy(values + place + 1, values + left + 1, values + place);
+      outside.erase(outside.begin() + place);
+      origin.erase(origin.begin() + place);
+      auto finite = V(0.0) < kInfinity;
+      const auto lower = [&](auto at, const auto& known, const auto& fresh) HK_KERNEL {
+        finite = finite & (V(fresh) < kInfinity);
+        at.put(nearest, lesser(fresh, known));
       };
-      close_gap(outside.data());
-      close_gap(origin.data());
-      close_gap(nearest);
-      HK_UNROLL_4
-      for (Index t = 0; t < place; ++t) fresh[t] = d[origin[t] + last];
-      HK_UNROLL_4
-      for (Index t = place; t < left; ++t) fresh[t] = d[own + outside[t]];
-      const double check = sum_values<V>(left, [=](auto at) HK_KERNEL {
-        at.put(nearest, lesser(at(fresh), at(nearest)));
-        return at(fresh);
+      for_each_value<V>(0, place, [&](auto at) HK_KERNEL {
+        lower(at, at(nearest), at.gather([=](Offset t) HK_KERNEL { return d + last + earlier[t]; }));
       });
-      if (!std::isfinite(check)) return merges.clear();
-      const auto value = [=](auto at) HK_KERNEL { return at(nearest); };
-      const double height = least_value<V>(left, value);
-      place = first_equal<V>(left, height, value);
-      merges.push_back({last, outside[place], height});
+      // These close the gap as they go.
+      for_each_value<V>(place, left, [&](auto at) HK_KERNEL {
+        lower(at, at(nearest + 1), at.gather([=](Offset t) HK_KERNEL { return d + (own + later[t]); }));
+      });
+      if ((!finite).bits() != 0) return merges.clear();
+      const Least next = first_least<V>(left, [=](auto at) HK_KERNEL { return at(nearest); });
+      place = next.place;
+      merges.push_back({last, outside[place], next.value});
     }
-  });
+});
   return merges;
 }
 

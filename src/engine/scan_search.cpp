@@ -67,7 +67,7 @@ void ScanSearch::scan_part(Neighbour& best, Index cluster, Index begin, Index en
     for (const bool all : {false, true}) {
       const double least = least_value<V>(count, bound);
       if (least > best.distance || least == kInfinity) return;
-      const Index first = all ? 0 : first_equal<V>(count, least, bound);
+      const Index first = all ? 0 : first_least<V>(count, bound).place;
       for (Index k = first; k < (all ? count : first + 1); ++k) {
         if (bounds[k] <= best.distance && bounds[k] < kInfinity) {
           offer(best, cluster, cluster_at_[begin + k]);

@@ -26,18 +26,6 @@ void Triangle::block(Span<const Index> rows, Span<const Index> columns, double* 
   }
 }
 
-void write_band(const TileSource& source, Index first, Index last, double* values, Offset skipped,
-                Tile& tile, Context& context) {
-  const Index n = source.size();
-  for_each_tile(source, first, last, tile, context, [&](Span<const Segment> segments) {
-    for (const Segment& segment : segments) {
-      if (segment.size() == 0) continue;
-      std::copy_n(segment.values, segment.size(),
-                  values + (row_origin(n, segment.row) + segment.begin - skipped));
-    }
-  });
-}
-
 void write_share(const TileSource& source, Share share, const Place& place, Context& context) {
   const Index n = source.size();
   const std::vector<Index> starts = band_starts(source);
@@ -54,9 +42,16 @@ void write_share(const TileSource& source, Share share, const Place& place, Cont
                               boundary(share.part + 1) - boundary(share.part) + 1);
   const Offset skipped = pairs_before(own[0]);
   double* values = place(skipped, pairs_before(own[own.size() - 1]) - skipped);
+  const auto write = [=](Span<const Segment> segments) {
+    for (const Segment& segment : segments) {
+      if (segment.size() == 0) continue;
+      std::copy_n(segment.values, segment.size(),
+                  values + (row_origin(n, segment.row) + segment.begin - skipped));
+    }
+  };
   for_each_band(source, own, "Computing distances", context,
                 [&](Index first, Index last, Tile& tile, int) {
-                  write_band(source, first, last, values, skipped, tile, context);
+                  for_each_tile(source, first, last, tile, context, write);
                 });
 }
 

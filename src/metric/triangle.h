@@ -40,11 +40,6 @@ class Triangle : public PairSource {
   Index n_;
 };
 
-// Writes rows first to last - 1 of `source` to their places in a triangle, of which `values` holds
-// all but the first `skipped`.
-void write_band(const TileSource& source, Index first, Index last, double* values, Offset skipped,
-                Tile& tile, Context& context);
-
 // Where to write `count` values of a triangle, which start `skipped` values into it.
 using Place = std::function<double*(Offset skipped, Offset count)>;
 

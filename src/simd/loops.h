@@ -70,6 +70,14 @@ HK_INLINE void for_each_value(Offset count, Body body) {
   for_each_value<V>(0, count, body);
 }
 
+// The same for a body that may safely see a value twice: the last vector overlaps the one before.
+template <class V, class Body>
+HK_INLINE void cover_values(Offset count, Body body) {
+  if (count < V::kLanes) return for_each_value<V>(count, body);
+  for (Offset i = 0; i + V::kLanes < count; i += V::kLanes) body(At<V>{i});
+  body(At<V>{count - V::kLanes});
+}
+
 // The least value(at), passing over NaN; infinity if there is none.
 template <class V, class Value>
 HK_INLINE double least_value(Offset count, Value value) {
@@ -88,22 +96,61 @@ HK_INLINE double least_value(Offset count, Value value) {
   return least_lane(lesser(even, odd));
 }
 
-// The first position where value(at) equals `wanted`, or `count`.
-template <class V, class Value>
-HK_INLINE Index first_equal(Index count, double wanted, Value value) {
-  Index i = 0;
-  for (; i + 16 <= count; i += 16) {
-    unsigned found = 0;
+struct Least {
+  double value;
+  Index place;
+
+  // The earlier place wins a tie.
+  bool operator<(const Least& other) const {
+    return value < other.value || (value == other.value && place < other.place);
+  }
+};
+
+// Finds the first group of kVectors vectors with the least value, and then looks inside it. No
+// branch depends on the values. The last group overlaps the one before.
+template <class V, Offset kVectors, class Value>
+HK_INLINE Least first_least_by_groups(Offset count, Value value) {
+  constexpr Offset kGroup = kVectors * V::kLanes;
+  V least = kInfinity;
+  V least_group = 0.0;
+  const auto take_group = [&](Offset first, const V& group) HK_KERNEL {
+    V low = kInfinity;
     HK_UNROLL
-    for (Index k = 0; k < 16; k += V::kLanes) found |= (value(At<V>{i + k}) == wanted).bits() << k;
-    if (found != 0) return i + lowest_bit(found);
+    for (Offset k = 0; k < kGroup; k += V::kLanes) low = lesser(value(At<V>{first + k}), low);
+    least_group = greater(where(low < least, group), least_group);
+    least = lesser(low, least);
+  };
+  const Offset last = count - kGroup;
+  V group = 0.0;
+  for (Offset first = 0; first < last; first += kGroup, group = group + 1.0 * kGroup) {
+    take_group(first, group);
   }
-  for (; i + V::kLanes <= count; i += V::kLanes) {
-    const unsigned found = (value(At<V>{i}) == wanted).bits();
-    if (found != 0) return i + lowest_bit(found);
+  take_group(last, static_cast<double>(last));
+  const V lowest = least_in_all_lanes(least);
+  auto place = static_cast<Offset>(least_lane(least_group + where(lowest < least, V(kInfinity))));
+  unsigned found = 0;
+  HK_UNROLL
+  for (Offset k = 0; k < kGroup; k += V::kLanes) {
+    found |= (value(At<V>{place + k}) == lowest).bits() << k;
   }
-  while (i < count && value(At<double>{i}) != wanted) ++i;
-  return i;
+  if (found != 0) return {lowest.raw[0], static_cast<Index>(place + lowest_bit(found))};
+  // Infinity never beats the start, so its group was not noted.
+  while (place < count && value(At<double>{place}) != kInfinity) ++place;
+  return {kInfinity, static_cast<Index>(place)};
+}
+
+// The least value(at), passing over NaN, and its first place; infinity at `count` if there is none.
+template <class V, class Value>
+HK_INLINE Least first_least(Index count, Value value) {
+  if (count >= 4 * V::kLanes) return first_least_by_groups<V, 4>(count, value);
+  if (count >= V::kLanes) return first_least_by_groups<V, 1>(count, value);
+  Least least{kInfinity, count};
+  for (Index i = count - 1; i >= 0; --i) {
+    const double here = value(At<double>{i});
+    least.place = here <= least.value ? i : least.place;
+    least.value = lesser(here, least.value);
+  }
+  return least;
 }
 
 // The sum of value(at), added in eight interleaved parts whatever the vector width.

@@ -56,6 +56,7 @@ struct Narrow {
   static void equal(Bits& out, const Real& x, const Real& y) { out = Bits(x == y); }
 #endif
   static void fill(Real& x, double value) { x = Real{value, value}; }
+  static void spread_least(Real& x) { lower(x, Real{x[1], x[0]}); }
 };
 
 #ifdef HK_AVX2
@@ -69,6 +70,10 @@ struct Wide {
     return _mm256_movemask_pd(reinterpret_cast<Real>(x));
   }
   HK_AVX2 static void fill(Real& x, double value) { x = _mm256_set1_pd(value); }
+  HK_AVX2 static void spread_least(Real& x) {
+    lower(x, _mm256_permute2f128_pd(x, x, 1));
+    lower(x, _mm256_permute_pd(x, 5));
+  }
   HK_AVX2 static void less(Bits& out, const Real& x, const Real& y) {
     out = Bits(_mm256_cmp_pd(x, y, _CMP_LT_OQ));
   }
@@ -160,6 +165,12 @@ struct Vec {
     Target::raise(lanes, b.raw);
     return Vec(lanes);
   }
+  // No lane may be NaN.
+  friend HK_INLINE Vec least_in_all_lanes(const Vec& a) {
+    Real lanes = a.raw;
+    Target::spread_least(lanes);
+    return Vec(lanes);
+  }
 };
 
 // The same names for one double, so that a formula serves both.
@@ -167,6 +178,12 @@ HK_INLINE double lesser(double a, double b) { return a < b ? a : b; }
 HK_INLINE double greater(double a, double b) { return a > b ? a : b; }
 HK_INLINE double magnitude(double a) { return std::fabs(a); }
 HK_INLINE double root(double a) { return std::sqrt(a); }
+
+HK_INLINE bool either(bool a, bool b) { return (static_cast<int>(a) | static_cast<int>(b)) != 0; }
+template <class Mask>
+HK_INLINE Mask either(const Mask& a, const Mask& b) {
+  return a | b;
+}
 
 HK_INLINE unsigned bits_of(bool holds) { return static_cast<unsigned>(holds); }
 template <class Mask>
@@ -176,10 +193,7 @@ HK_INLINE unsigned bits_of(const Mask& mask) {
 
 template <class V>
 HK_INLINE double least_lane(const V& vec) {
-  double least = vec.raw[0];
-  HK_UNROLL
-  for (int lane = 1; lane < V::kLanes; ++lane) least = lesser(vec.raw[lane], least);
-  return least;
+  return least_in_all_lanes(vec).raw[0];
 }
 
 HK_INLINE int lowest_bit(unsigned bits) { return __builtin_ctz(bits); }
