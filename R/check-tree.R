@@ -10,20 +10,14 @@ check_tree <- function(tree, arg = "tree") {
     }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }
-  fields <- unclass(tree)
-  recipe <- fields[["recipe"]]
+    recipe <- .subset2(tree, "recipe")
   if (!is.null(recipe)) check_version(recipe$version, arg)
-  malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")
-  if (nzchar(core_bad_field(tree))) tree <- convert_fields(tree, malformed)
-  data <- fields[["data"]]
-  if (!is.null(recipe) && !is.null(data) && !data_fits(data, recipe, length(fields$order))) {
-    malformed("its `data` does not match its leaves")
-  }
-  tree
+  if (nzchar(core_bad_field(tree))) convert_fields(tree, arg) else tree
 }
 
-convert_fields <- function(tree, malformed) {
-  tree$merge <- check_merge(tree[["merge"]], malformed)
+convert_fields <- function(tree, arg) {
+  malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")
+tree$merge <- check_merge(tree[["merge"]], malformed)
   if (is.numeric(tree[["height"]])) tree$height <- as.double(tree$height)
   if (is_whole(tree[["order"]])) tree$order <- as.integer(tree$order)
   if (is.list(tree[["labels"]])) tree$labels <- as.character(tree$labels)
@@ -32,6 +26,7 @@ convert_fields <- function(tree, malformed) {
     height = malformed("`height` must be ", count_text(n - 1L), " numbers, none missing"),
     order = malformed("`order` must hold each of 1 to ", count_text(n), " once"),
     labels = malformed("there must be ", count_text(n), " `labels`"),
+    data = malformed("its `data` does not match its leaves"),
     tree
   )
 }
@@ -51,15 +46,6 @@ check_merge <- function(merge, malformed) {
     malformed("row ", step, " of `merge` uses a leaf or cluster that does not exist or is taken")
   }
   merge
-}
-
-data_fits <- function(data, recipe, n) {
-  is.double(data) && switch(recipe$kind,
-    dist = core_is_sound_dist(data) && attr(data, "Size") == n,
-    rows = is.matrix(data) && nrow(data) == n,
-    series = is.matrix(data) && ncol(data) == length(recipe$status) &&
-      sum(recipe$status == "fitted") == n
-  )
 }
 
 check_groups <- function(groups, arg = "groups") {

@@ -44,6 +44,11 @@
 #' table(before = groups$cluster, after = hc_cut(tree, k = 5, match = groups)$cluster)
 hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, number = "data",
                    match = NULL) {
+  # The checks below would take longer than cutting a hundred leaves.
+  groups <- if (nargs() == 2L) core_plain_cut(tree, k, format_version)
+  if (!is.null(groups)) {
+    return(groups)
+  }
   tree <- check_tree(tree)
   if (is.null(k) == is.null(h)) abort("argument", "Give exactly one of `k` and `h`.")
   if (!missing(ties)) ties <- match_choice(ties, c("first", "merge", "split", "error"), "ties")
@@ -61,21 +66,16 @@ hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, numbe
 
 # The number of merges to make, after settling any tie at `steps`.
 steps_for <- function(height, steps, ties) {
-  if (steps < 1L || steps == length(height)) {
+    around <- core_tie_around(height, steps)
+  none <- around[1L]
+  all <- around[2L]
+  if (all == steps) {
     return(steps)
   }
-  level <- height[steps]
-  tied <- function(x) x == level | (is.finite(level) & abs(x - level) <= 1e-10 * abs(level))
-  if (!tied(height[steps + 1L])) {
-    return(steps)
-  }
-  others <- which(!tied(height))
-  none <- max(0L, others[others < steps])
-  all <- min(length(height) + 1L, others[others > steps]) - 1L
-  n <- length(height) + 1L
+n <- length(height) + 1L
   text <- paste0(
     "k = ", n - steps, " falls inside ", count_text(all - none), " merges tied at height ",
-    format(level),
+    format(height[steps]),
     ", so the groups depend on the order of the data. The nearest clean cuts are k = ",
     n - all, " (`ties = \"merge\"`) and k = ", n - none, " (`ties = \"split\"`)."
   )
@@ -88,23 +88,11 @@ steps_for <- function(height, steps, ties) {
   )
 }
 
-steps_made <- function(tree, rule) {
-  height <- .subset2(tree, "height")
-  if (is.null(rule[["h"]])) {
-    seq_along(height) <= rule$steps
-  } else {
-    core_peak_heights(tree$merge, height) <= rule[["h"]]
-  }
-}
-
 cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
-  groups <- core_groups(tree, steps_made(tree, rule), rule$min_size, number == "plot")
-  names(groups$cluster) <- .subset2(tree, "labels")
-  groups <- c(
-    groups, list(tree = tree, rule = rule, last_number = groups$k, version = format_version)
-  )
-  class(groups) <- "hc_groups"
-  if (is_series(tree)) add_unfitted(groups, space) else groups
+    labels <- .subset2(tree, "labels")
+  labels <- if (length(labels)) as.character(labels)
+  groups <- core_groups(tree, labels, rule, number == "plot", format_version)
+if (is_series(tree)) add_unfitted(groups, space) else groups
 }
 
 set_cluster <- function(groups, cluster) {

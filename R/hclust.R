@@ -29,25 +29,26 @@
 #' plot(tree, cex = 0.6)
 #' table(cutree(tree, k = 3))
 hclust <- function(d, method = "complete", members = NULL) {
-  linkage <- if (is.character(method) && length(method) == 1L) match(method, linkage_names) else NA
-  if (is.na(linkage)) {
-    if (identical(as.vector(method), "ward")) {
-      inform("ward", "The \"ward\" method is read as \"ward.D\"; see also \"ward.D2\".")
-      method <- "ward.D"
-    }
-    linkage <- match(match_choice(method, linkage_names, "method"), linkage_names)
+    # The checks below would take as long as clustering twenty objects.
+  tree <- core_plain_hclust(d, method, sys.call(), linkage_names)
+  if (!is.null(tree)) {
+    return(tree)
   }
-  if (!core_is_sound_dist(d)) d <- check_dist(d, "d")
-  if (!is.null(members)) {
-    members <- check_weights(members, attr(d, "Size"), attr(d, "Labels"), "members")
+  if (identical(as.vector(method), "ward")) {
+    inform("ward", "The \"ward\" method is read as \"ward.D\"; see also \"ward.D2\".")
+    method <- "ward.D"
   }
-  if ((linkage == 1L || linkage == 8L) && names_other_metric(d)) {
+  method <- match_choice(method, linkage_names, "method")
+  d <- check_dist(d, "d")
+  labels <- attr(d, "Labels")
+  if (!is.null(members)) members <- check_weights(members, attr(d, "Size"), labels, "members")
+  if (startsWith(method, "ward") && names_other_metric(d)) {
     warn(
       "geometry", "Ward linkage needs Euclidean distances, but `d` holds ",
       quoted(attr(d, "method")),
       " distances. Use average or complete linkage, or `hc_tree()` for cosine and correlation."
     )
   }
-  # Its defaults would double the cost of match.call().
-  core_hclust(d, linkage, members, linkage_names[linkage], match.call(hclust, sys.call()))
+  fields <- core_fit_distances(d, match(method, linkage_names), members, TRUE, labels)
+  new_hclust(fields, labels, method, match.call(), attr(d, "method"))
 }

@@ -11,6 +11,65 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// steps_made
+SEXP steps_made(SEXP tree, SEXP rule);
+RcppExport SEXP _hclustkit_steps_made(SEXP treeSEXP, SEXP ruleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
+    rcpp_result_gen = Rcpp::wrap(steps_made(tree, rule));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_tie_around
+SEXP core_tie_around(SEXP height, int steps);
+RcppExport SEXP _hclustkit_core_tie_around(SEXP heightSEXP, SEXP stepsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_tie_around(height, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cut
+SEXP core_cut(SEXP merge, SEXP made);
+RcppExport SEXP _hclustkit_core_cut(SEXP mergeSEXP, SEXP madeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cut(merge, made));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_groups
+SEXP core_groups(SEXP tree, SEXP labels, SEXP rule, bool left_to_right, SEXP version);
+RcppExport SEXP _hclustkit_core_groups(SEXP treeSEXP, SEXP labelsSEXP, SEXP ruleSEXP, SEXP left_to_rightSEXP, SEXP versionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< bool >::type left_to_right(left_to_rightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type version(versionSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_groups(tree, labels, rule, left_to_right, version));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_plain_cut
+SEXP core_plain_cut(SEXP tree, SEXP k, SEXP version);
+RcppExport SEXP _hclustkit_core_plain_cut(SEXP treeSEXP, SEXP kSEXP, SEXP versionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type version(versionSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_plain_cut(tree, k, version));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_receive_share
 void core_receive_share(SEXP receive, SEXP share);
 RcppExport SEXP _hclustkit_core_receive_share(SEXP receiveSEXP, SEXP shareSEXP) {
@@ -76,17 +135,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_hclust
-SEXP core_hclust(SEXP d, int linkage, SEXP members, SEXP method, SEXP call);
-RcppExport SEXP _hclustkit_core_hclust(SEXP dSEXP, SEXP linkageSEXP, SEXP membersSEXP, SEXP methodSEXP, SEXP callSEXP) {
+// core_plain_hclust
+SEXP core_plain_hclust(SEXP d, SEXP method, SEXP call, SEXP linkage_names);
+RcppExport SEXP _hclustkit_core_plain_hclust(SEXP dSEXP, SEXP methodSEXP, SEXP callSEXP, SEXP linkage_namesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_hclust(d, linkage, members, method, call));
+    Rcpp::traits::input_parameter< SEXP >::type linkage_names(linkage_namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_plain_hclust(d, method, call, linkage_names));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -193,7 +251,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_all_finite
-bool core_all_finite(SEXP x);
+SEXP core_all_finite(SEXP x);
 RcppExport SEXP _hclustkit_core_all_finite(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -384,17 +442,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_peak_heights
-SEXP core_peak_heights(SEXP merge, SEXP height);
-RcppExport SEXP _hclustkit_core_peak_heights(SEXP mergeSEXP, SEXP heightSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_peak_heights(merge, height));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_step_sizes
 SEXP core_step_sizes(SEXP merge);
 RcppExport SEXP _hclustkit_core_step_sizes(SEXP mergeSEXP) {
@@ -412,30 +459,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
     rcpp_result_gen = Rcpp::wrap(core_leaf_order(merge));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_cut
-SEXP core_cut(SEXP merge, SEXP made);
-RcppExport SEXP _hclustkit_core_cut(SEXP mergeSEXP, SEXP madeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_cut(merge, made));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_groups
-SEXP core_groups(SEXP tree, SEXP made, int min_size, bool left_to_right);
-RcppExport SEXP _hclustkit_core_groups(SEXP treeSEXP, SEXP madeSEXP, SEXP min_sizeSEXP, SEXP left_to_rightSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
-    Rcpp::traits::input_parameter< int >::type min_size(min_sizeSEXP);
-    Rcpp::traits::input_parameter< bool >::type left_to_right(left_to_rightSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_groups(tree, made, min_size, left_to_right));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -477,12 +500,17 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_hclustkit_steps_made", (DL_FUNC) &_hclustkit_steps_made, 2},
+    {"_hclustkit_core_tie_around", (DL_FUNC) &_hclustkit_core_tie_around, 2},
+    {"_hclustkit_core_cut", (DL_FUNC) &_hclustkit_core_cut, 2},
+    {"_hclustkit_core_groups", (DL_FUNC) &_hclustkit_core_groups, 5},
+    {"_hclustkit_core_plain_cut", (DL_FUNC) &_hclustkit_core_plain_cut, 3},
     {"_hclustkit_core_receive_share", (DL_FUNC) &_hclustkit_core_receive_share, 2},
     {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 4},
     {"_hclustkit_core_dist", (DL_FUNC) &_hclustkit_core_dist, 5},
     {"_hclustkit_new_hclust", (DL_FUNC) &_hclustkit_new_hclust, 5},
     {"_hclustkit_core_fit_distances", (DL_FUNC) &_hclustkit_core_fit_distances, 5},
-    {"_hclustkit_core_hclust", (DL_FUNC) &_hclustkit_core_hclust, 5},
+    {"_hclustkit_core_plain_hclust", (DL_FUNC) &_hclustkit_core_plain_hclust, 4},
     {"_hclustkit_core_fit_rows", (DL_FUNC) &_hclustkit_core_fit_rows, 8},
     {"_hclustkit_core_distances_from", (DL_FUNC) &_hclustkit_core_distances_from, 3},
     {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 3},
@@ -508,11 +536,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_set_default_threads", (DL_FUNC) &_hclustkit_core_set_default_threads, 1},
     {"_hclustkit_core_bad_field", (DL_FUNC) &_hclustkit_core_bad_field, 1},
     {"_hclustkit_core_first_bad_step", (DL_FUNC) &_hclustkit_core_first_bad_step, 1},
-    {"_hclustkit_core_peak_heights", (DL_FUNC) &_hclustkit_core_peak_heights, 2},
     {"_hclustkit_core_step_sizes", (DL_FUNC) &_hclustkit_core_step_sizes, 1},
     {"_hclustkit_core_leaf_order", (DL_FUNC) &_hclustkit_core_leaf_order, 1},
-    {"_hclustkit_core_cut", (DL_FUNC) &_hclustkit_core_cut, 2},
-    {"_hclustkit_core_groups", (DL_FUNC) &_hclustkit_core_groups, 4},
     {"_hclustkit_core_cophenetic", (DL_FUNC) &_hclustkit_core_cophenetic, 3},
     {"_hclustkit_core_cophenetic_correlation", (DL_FUNC) &_hclustkit_core_cophenetic_correlation, 4},
     {"_hclustkit_core_optimal_swaps", (DL_FUNC) &_hclustkit_core_optimal_swaps, 2},

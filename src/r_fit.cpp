@@ -7,11 +7,29 @@
 #include "r_farm.h"
 
 namespace hk {
+namespace {
+
+// What match.call() gives if the arguments are the first of `formals`, in order; otherwise NULL.
+SEXP name_arguments(SEXP call, Span<const SEXP> formals) {
+  if (Rf_length(call) - 1 > formals.size()) return R_NilValue;
+  const Rcpp::Shield<SEXP> named(Rf_lang1(CAR(call)));
+  const SEXP* formal = formals.begin();
+  for (SEXP given = CDR(call), last = named; given != R_NilValue; given = CDR(given), ++formal) {
+    const bool in_place = TAG(given) == R_NilValue || TAG(given) == *formal;
+    if (!in_place || CAR(given) == R_DotsSymbol || CAR(given) == R_MissingArg) return R_NilValue;
+    last = SETCDR(last, Rf_list1(CAR(given)));
+    SET_TAG(last, *formal);
+  }
+  return named;
+}
+
+}  // namespace
 
 Request request_of(int linkage, SEXP weights, Index n) {
   Request request{static_cast<Linkage>(linkage - 1), std::vector<double>(n, 1)};
   if (weights != R_NilValue) std::copy_n(REAL_RO(weights), n, request.weights.begin());
-  SEXP engine = option("hclustkit.test_engine");
+  static SEXP engine_name = Rf_install("hclustkit.test_engine");
+  SEXP engine = Rf_GetOption1(engine_name);
   if (engine != R_NilValue) request.engine = static_cast<Engine>(Rf_asInteger(engine));
   return request;
 }
@@ -44,15 +62,14 @@ SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels) {
 // `fields` holds `merge`, `height` and `order`.
 // [[Rcpp::export(rng = false)]]
 SEXP new_hclust(SEXP fields, SEXP labels, SEXP method, SEXP call, SEXP metric) {
-  static const char* names[] = {"merge",  "height", "order",       "labels",
-                                "method", "call",   "dist.method", ""};
-  const Rcpp::Shield<SEXP> tree(Rf_mkNamed(VECSXP, names));
-  R_xlen_t next = 0;
+    static const hk::ListClass hclust(
+      "hclust", {"merge", "height", "order", "labels", "method", "call", "dist.method"});
+  const Rcpp::Shield<SEXP> tree(hclust.make());
+R_xlen_t next = 0;
   for (SEXP field : {VECTOR_ELT(fields, 0), VECTOR_ELT(fields, 1), VECTOR_ELT(fields, 2), labels,
                      method, call, metric}) {
     SET_VECTOR_ELT(tree, next++, field);
   }
-  Rf_classgets(tree, Rcpp::Shield<SEXP>(Rf_mkString("hclust")));
   return tree;
 }
 
@@ -66,14 +83,26 @@ SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP la
   });
 }
 
-// In one call, because each call from R costs as much as clustering ten objects.
+// What hclust() returns for a call that needs no conversion, message or matching; otherwise NULL.
 // [[Rcpp::export(rng = false)]]
-SEXP core_hclust(SEXP d, int linkage, SEXP members, SEXP method, SEXP call) {
+SEXP core_plain_hclust(SEXP d, SEXP method, SEXP call, SEXP linkage_names) {
   static SEXP labels_name = Rf_install("Labels");
-  static SEXP metric_name = Rf_install("method");
+  static const std::array<SEXP, 2> formals{Rf_install("d"), Rf_install("method")};
+  int linkage = Rf_length(linkage_names);
+  const std::string_view wanted = hk::text_of(method);
+  while (linkage > 0 && wanted != CHAR(STRING_ELT(linkage_names, linkage - 1))) --linkage;
+  if (linkage == 0 || !hk::is_sound_dist(d)) return R_NilValue;
+  SEXP metric = Rf_getAttrib(d, formals[1]);
+  if (hk::is_ward(static_cast<hk::Linkage>(linkage - 1)) && metric != R_NilValue &&
+      hk::text_of(metric) != "euclidean") {
+    return R_NilValue;
+  }
+  const Rcpp::Shield<SEXP> matched(hk::name_arguments(call, formals));
+  if (Rf_isNull(matched)) return R_NilValue;
   SEXP labels = Rf_getAttrib(d, labels_name);
-  const Rcpp::Shield<SEXP> fields(core_fit_distances(d, linkage, members, true, labels));
-  return new_hclust(fields, labels, method, call, Rf_getAttrib(d, metric_name));
+  const Rcpp::Shield<SEXP> fields(core_fit_distances(d, linkage, R_NilValue, true, labels));
+  const Rcpp::Shield<SEXP> name(Rf_ScalarString(STRING_ELT(linkage_names, linkage - 1)));
+  return new_hclust(fields, labels, name, matched, metric);
 }
 
 // [[Rcpp::export(rng = false)]]

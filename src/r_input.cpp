@@ -26,7 +26,11 @@ SEXP core_column_summary(SEXP x) {
 }
 
 // [[Rcpp::export(rng = false)]]
-bool core_all_finite(SEXP x) { return hk::all_finite(hk::doubles_of(x), hk::wide_vectors()); }
+SEXP core_all_finite(SEXP x) {
+  return hk::in_session(R_NilValue, [&](hk::Context& context) {
+    return Rf_ScalarLogical(static_cast<int>(hk::extent_of(hk::doubles_of(x), context).all_finite));
+  });
+}
 
 // [[Rcpp::export(rng = false)]]
 bool core_may_hold_debris(SEXP x) { return hk::may_hold_debris(hk::view_of(x)); }
@@ -53,12 +57,8 @@ SEXP core_plain_matrix(SEXP frame, SEXP dimnames) {
   return result;
 }
 
-// Whether `d` holds the right number of doubles for its `Size`, which is 2 or more.
 // [[Rcpp::export(rng = false)]]
-bool core_is_sound_dist(SEXP d) {
-  const Index n = hk::dist_size(d);
-  return TYPEOF(d) == REALSXP && n >= 2 && XLENGTH(d) == hk::pair_count(n);
-}
+bool core_is_sound_dist(SEXP d) { return hk::is_sound_dist(d); }
 
 // `objects` is increasing.
 // [[Rcpp::export(rng = false)]]

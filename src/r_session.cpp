@@ -18,18 +18,27 @@ auto loading_process = getpid();
 
 // Options are read here because getOption() would take a tenth of the time of a small call.
 int thread_count() {
-  SEXP chosen = option("hclustkit.threads");
+    static SEXP name = Rf_install("hclustkit.threads");
+  SEXP chosen = Rf_GetOption1(name);
   if (chosen == R_NilValue) return getpid() == loading_process ? default_threads : 1;
   const double threads = Rf_isNumeric(chosen) && XLENGTH(chosen) == 1 ? Rf_asReal(chosen) : 0;
   if (!(threads >= 1) || threads != std::floor(threads)) throw Failure("threads", {});
   return static_cast<int>(std::min<double>(threads, kMostThreads));
 }
 
+SEXP lasting_strings(std::initializer_list<const char*> texts) {
+  const Rcpp::CharacterVector strings(texts.begin(), texts.end());
+  R_PreserveObject(strings);
+  MARK_NOT_MUTABLE(strings);
+  return strings;
+}
+
 }  // namespace
 
-SEXP option(const char* name) { return Rf_GetOption1(Rf_install(name)); }
-
-bool wide_vectors() { return has_wide_vectors() && option("hclustkit.test_narrow") == R_NilValue; }
+bool wide_vectors() {
+  static SEXP name = Rf_install("hclustkit.test_narrow");
+  return has_wide_vectors() && Rf_GetOption1(name) == R_NilValue;
+}
 
 RSession::RSession() : context_(*this, thread_count(), wide_vectors()) {}
 
@@ -85,11 +94,34 @@ Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context) {
   return result;
 }
 
+ListClass::ListClass(const char* name, std::initializer_list<const char*> fields)
+    : name_(name == nullptr ? R_NilValue : lasting_strings({name})), fields_(lasting_strings(fields)) {}
+
+SEXP ListClass::make() const {
+  const Rcpp::Shield<SEXP> object(Rf_allocVector(VECSXP, XLENGTH(fields_)));
+  Rf_setAttrib(object, R_NamesSymbol, fields_);
+  if (name_ != R_NilValue) Rf_classgets(object, name_);
+  return object;
+}
+
+std::string_view text_of(SEXP x) {
+  return TYPEOF(x) == STRSXP && XLENGTH(x) == 1 ? CHAR(STRING_ELT(x, 0)) : "";
+}
+
+Index count_in(SEXP x) {
+  const bool number = TYPEOF(x) == INTSXP || TYPEOF(x) == REALSXP;
+  const double n = number && !Rf_isObject(x) && XLENGTH(x) == 1 ? Rf_asReal(x) : 0;
+  return n >= 0 && n <= INT32_MAX && n == std::floor(n) ? static_cast<Index>(n) : 0;
+}
+
 Index dist_size(SEXP d) {
   static SEXP name = Rf_install("Size");
-  SEXP size = Rf_getAttrib(d, name);
-  const double n = Rf_isNumeric(size) && XLENGTH(size) == 1 ? Rf_asReal(size) : 0;
-  return n >= 0 && n <= INT32_MAX && n == std::floor(n) ? static_cast<Index>(n) : 0;
+  return count_in(Rf_getAttrib(d, name));
+}
+
+bool is_sound_dist(SEXP d) {
+  const Index n = dist_size(d);
+  return TYPEOF(d) == REALSXP && n >= 2 && XLENGTH(d) == pair_count(n);
 }
 
 std::vector<Index> from_r_indices(SEXP indices) {

@@ -1,17 +1,59 @@
 #include "r_space.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "metric/triangle.h"
 
 namespace hk {
+namespace {
+
+bool data_fits(SEXP data, SEXP recipe, R_xlen_t leaves) {
+  const std::string_view kind = text_of(element(recipe, "kind"));
+  if (kind == "dist") return is_sound_dist(data) && dist_size(data) == leaves;
+  if (TYPEOF(data) != REALSXP || !Rf_isMatrix(data)) return false;
+  if (kind == "rows") return Rf_nrows(data) == leaves;
+  SEXP status = element(recipe, "status");
+  if (TYPEOF(status) != STRSXP || XLENGTH(status) != Rf_ncols(data)) return false;
+  const auto fitted = [](SEXP text) { return std::strcmp(CHAR(text), "fitted") == 0; };
+  return std::count_if(STRING_PTR_RO(status), STRING_PTR_RO(status) + XLENGTH(status), fitted) ==
+         leaves;
+}
+
+}  // namespace
 
 SEXP element(SEXP list, const char* name) {
+  if (TYPEOF(list) != VECSXP) return R_NilValue;
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
     if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
   }
   return R_NilValue;
+}
+
+const char* bad_field(SEXP tree) {
+SEXP merge = element(tree, "merge");
+  if (TYPEOF(merge) != INTSXP || !Rf_isMatrix(merge) || Rf_ncols(merge) != 2 ||
+      Rf_nrows(merge) < 1 || first_bad_step(dendrogram_of(merge)) != kNone) {
+    return "merge";
+  }
+  const R_xlen_t n = Rf_nrows(merge) + 1;
+  SEXP height = element(tree, "height");
+  const auto missing = [](double value) { return std::isnan(value); };
+  if (TYPEOF(height) != REALSXP || Rf_isObject(height) || XLENGTH(height) != n - 1 ||
+      std::any_of(REAL_RO(height), REAL_RO(height) + (n - 1), missing)) {
+    return "height";
+  }
+  SEXP order = element(tree, "order");
+  if (TYPEOF(order) != INTSXP || Rf_isObject(order) || XLENGTH(order) != n ||
+      !is_order(integers_of(order))) {
+    return "order";
+  }
+  const R_xlen_t labels = Rf_xlength(element(tree, "labels"));
+  if (labels != 0 && labels != n) return "labels";
+  SEXP recipe = element(tree, "recipe");
+  SEXP data = element(tree, "data");
+  return recipe == R_NilValue || data == R_NilValue || data_fits(data, recipe, n) ? "" : "data";
 }
 
 Space::Space(SEXP space, SEXP others, Context& context) {

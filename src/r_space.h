@@ -21,6 +21,9 @@ inline Dendrogram dendrogram_of(SEXP merge, SEXP height = R_NilValue) {
           height == R_NilValue ? Span<const double>() : doubles_of(height)};
 }
 
+// The name of the first field of a tree that is malformed or not stored as the core needs, or "".
+const char* bad_field(SEXP tree);
+
 class Space {
  public:
   // The rows of crossing() are those of the matrix `others`, if there is one.

@@ -19,6 +19,8 @@ race_linkages(normal_rows(12000, 100), "", 3)
 # fastcluster breaks ties its own way, so only the merges of identical rows can be compared.
 same_zeros <- function(ours, theirs) sum(ours$height == 0) == sum(theirs$height == 0)
 race_linkages(matrix(sample(5, 48000, TRUE), 12000), ", all ties", 2, same_zeros)
+# Those rows are of only 625 kinds. These are as tied, but nearly all distinct.
+race_linkages(matrix(sample(5, 120000, TRUE), 12000), ", all ties", 2, same_zeros)
 
 large <- normal_rows(20000, 10)
 race_linkages(large, "", function(linkage) if (linkage %in% linkages[2:6]) 5 else 3)

@@ -7,14 +7,6 @@
 
 namespace hk {
 
-bool all_finite(Span<const double> values, bool wide) {
-  const double* x = values.data();
-  return 0 == vectorised(wide, [&](auto target) HK_KERNEL {
-           return sum_values<Vec<decltype(target)>>(values.size(),
-                                                    [=](auto at) HK_KERNEL { return at(x) * 0.0; });
-         });
-}
-
 ColumnSummary summarise(Span<const double> column, bool wide) {
   const double* x = column.data();
   const Offset n = column.size();

@@ -12,8 +12,6 @@ struct ColumnSummary {
   double sd;  // exactly 0 for a constant column, and safe from overflow
 };
 
-bool all_finite(Span<const double> values, bool wide);
-
 ColumnSummary summarise(Span<const double> column, bool wide);
 
 // False if no row or column is wholly missing, and no column could be a numbering of the rows.

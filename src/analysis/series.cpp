@@ -37,7 +37,7 @@ Merges fit_series(Panel series, Measure measure, const Request& request, const A
                   Context& context) {
   const MatrixView data{series.values, series.series, series.days, series.days, 1};
   const Span<const double> all(series.values, Offset{series.days} * series.series);
-  if (all_finite(all, context.wide_vectors())) {
+  if (extent_of(all, context).all_finite) {
     return fit_rows(data, measure, request, context);
   }
   if (is_geometric(request.linkage)) measure.form = Form::kChord;

@@ -143,7 +143,7 @@ double FarthestPair::measure(Index slot, double limit) {
       }
       if ((limit < most).bits() != 0) break;
     }
-    return -least_lane(0.0 - most);
+    return greatest_lane(most);
   });
   if (best > limit || std::max(a.size, b.size) <= kOutposts) return best;
   // A point's farthest in a cluster is at least as far as the root mean square.
@@ -224,7 +224,7 @@ double FarthestPair::try_all(Span<Reach> few, Span<Reach> many, double best, dou
       V most = best;
       for (const Reach& y : many)
         most = greater(farthest_in_panel<V, kPanel>(panel, y.point), most);
-      best = -least_lane(0.0 - most);
+      best = greatest_lane(most);
     }
     return best;
   });

@@ -80,7 +80,7 @@ bool KdTree::fit_box(Index level, Index child, Index first_column) const {
       }
       double* edges = box + column * kBoxStride;
       changed |= std::exchange(edges[0], least_lane(low)) != least_lane(low);
-      changed |= std::exchange(edges[kFan], -least_lane(0.0 - high)) != -least_lane(0.0 - high);
+      changed |= std::exchange(edges[kFan], greatest_lane(high)) != greatest_lane(high);
     }
     return changed;
   });

@@ -8,13 +8,18 @@
 #include "fit/finish.h"
 #include "fit/fit.h"
 #include "fit/plan.h"
+#include "fit/twins.h"
 #include "linkage/adjusted.h"
+#include "tree/cophenetic.h"
 
 namespace hk {
 namespace {
 
 // Below this a height may have lost digits to underflow.
 constexpr double kLeastSafe = 1e-280;
+
+// A look at a sample does not pay for fewer objects.
+constexpr Index kFewestToSample = 200;
 
 // The `members` of stats leave the first distances as they are.
 std::vector<double> first_weights(const Request& request) {
@@ -64,7 +69,7 @@ Merges try_shortcut(Engine engine, const Triangle& distances, const Request& req
   // Each merge beneath a distance may have added a rounding error or two to it.
   const double rounding = only_compares(request.linkage) ? DBL_MIN : 2.0 * n * DBL_EPSILON;
   const double margin = request.stats_ties(n) ? rounding : 0;
-  if (margin > 0 && n > 200 && looks_tied(distances)) return {};
+  if (margin > 0 && n > kFewestToSample && looks_tied(distances)) return {};
   Attempt attempt;
   try {
     attempt = attempt_with(engine, distances, request, margin, context);
@@ -87,6 +92,22 @@ Merges try_shortcut(Engine engine, const Triangle& distances, const Request& req
   if (has_close_heights(merges, margin)) return {};
   if (request.on_squares()) take_roots(merges);
   return std::move(merges);
+}
+
+// The tree by way of a smaller triangle, if many objects are twins; otherwise nothing.
+Merges try_without_twins(const Triangle& distances, const Request& request, Context& context) {
+  Distinct distinct = fold_twins(distances, context);
+  const Index count = count_of(distinct.rows);
+  if (count > 1) {
+    const Triangle smaller(count, context);
+    write_rows(StoredRows(distances.values(), distances.size(), distinct.rows), count,
+               smaller.writable(), context);
+    Request rest = request;
+    rest.weights = gather(request.weights, distinct.rows);
+    const auto fit = [&] { return fit_distances(smaller, rest, context); };
+    append_merges(distinct.repeats, blaming(distinct.rows, fit), distinct.rows);
+  }
+  return std::move(distinct.repeats);
 }
 
 }  // namespace
@@ -122,6 +143,10 @@ Merges replay_exactly(const PairSource& source, bool squared, const Request& req
 }
 
 Merges fit_distances(const Triangle& distances, const Request& request, Context& context) {
+  if (distances.size() > kFewestToSample && ignores_twins(request.linkage)) {
+    Merges merges = try_without_twins(distances, request, context);
+    if (!merges.empty()) return merges;
+  }
   const Engine engine = plan(request, distances.size());
   if (engine != Engine::kReplay) {
     Merges merges = try_shortcut(engine, distances, request, context);

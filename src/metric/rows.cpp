@@ -95,17 +95,41 @@ double missing_value() {
   return value;
 }
 
+Extent extent_of(Span<const double> values, Context& context) {
+  constexpr Offset kPiece = 2048;
+  std::vector<Extent> by_worker(context.threads());
+  const auto pieces = static_cast<Index>(ceil_div(values.size(), kPiece));
+  context.parallel_ranges(pieces, 0.4 * kPiece, [&](Index first, Index last, int worker) {
+    const double* x = values.data() + first * kPiece;
+    const Offset count = std::min(values.size(), last * kPiece) - first * kPiece;
+    vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
+      using V = Vec<decltype(target)>;
+      V largest = by_worker[worker].largest;
+      auto finite = V(0.0) < kInfinity;
+      cover_values<V>(count, [&](auto at) HK_KERNEL {
+        const V size = magnitude(V(at(x)));
+        largest = greater(size, largest);
+        finite = finite & (size < kInfinity);
+      });
+      by_worker[worker] = {greatest_lane(largest),
+                           by_worker[worker].all_finite && (!finite).bits() == 0};
+    });
+  });
+  Extent all;
+  for (const Extent& part : by_worker) {
+    all = {std::max(all.largest, part.largest), all.all_finite && part.all_finite};
+  }
+  return all;
+}
+
 double safe_scale(MatrixView data, Measure measure, Context& context) {
   const Metric metric = measure.metric;
   if (metric > Metric::kManhattan && metric != Metric::kMinkowski) return 1;
   // The view is of a whole matrix, so its values lie side by side.
   const double* x = data.data;
   const Offset count = Offset{data.rows} * data.columns;
-  const double largest = -vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
-    return least_value<Vec<decltype(target)>>(
-        count, [=](auto at) HK_KERNEL { return 0.0 - magnitude(at(x)); });
-  });
-  if (!(largest > 0)) return 1;
+    const double largest = extent_of({x, count}, context).largest;
+if (!(largest > 0)) return 1;
   const double power = metric == Metric::kMinkowski ? std::max(measure.power, 1.0) : 2;
   const int top = std::ilogb(largest) + 2;
   // pow() rounds differently after a rescaling, so Minkowski gets one only if it must.

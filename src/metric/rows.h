@@ -13,6 +13,13 @@ namespace hk {
 // R's NA: a NaN with 1954 in its low word.
 double missing_value();
 
+struct Extent {
+  double largest = 0;  // in size, among the values that are not missing
+  bool all_finite = true;
+};
+
+Extent extent_of(Span<const double> values, Context& context);
+
 // A power of two that brings the data to where sums of the metric's terms neither overflow nor
 // underflow. It changes no digit. Throws if the values span too wide a range for any.
 double safe_scale(MatrixView data, Measure measure, Context& context);

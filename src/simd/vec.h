@@ -196,6 +196,11 @@ HK_INLINE double least_lane(const V& vec) {
   return least_in_all_lanes(vec).raw[0];
 }
 
+template <class V>
+HK_INLINE double greatest_lane(const V& vec) {
+  return -least_lane(0.0 - vec);
+}
+
 HK_INLINE int lowest_bit(unsigned bits) { return __builtin_ctz(bits); }
 
 #ifdef HK_AVX2

@@ -1,6 +1,22 @@
 #include "tree/dendrogram.h"
 
+#include <cmath>
+
 namespace hk {
+namespace {
+
+// The greatest height at or below each step. It differs from the height only where merges invert.
+std::vector<double> peak_heights(const Dendrogram& tree) {
+  std::vector<double> peak(tree.height.begin(), tree.height.end());
+  for (Index step = 0; step < tree.steps(); ++step) {
+    for (const int child : {tree.left[step], tree.right[step]}) {
+      if (child > 0) peak[step] = std::max(peak[step], peak[child - 1]);
+    }
+  }
+  return peak;
+}
+
+}  // namespace
 
 Index first_bad_step(const Dendrogram& tree) {
   std::vector<char> used(Offset{2} * tree.leaves());
@@ -33,14 +49,25 @@ Layout::Layout(const Dendrogram& tree)
   }
 }
 
-std::vector<double> peak_heights(const Dendrogram& tree) {
-  std::vector<double> peak(tree.height.begin(), tree.height.end());
-  for (Index step = 0; step < tree.steps(); ++step) {
-    for (const int child : {tree.left[step], tree.right[step]}) {
-      if (child > 0) peak[step] = std::max(peak[step], peak[child - 1]);
-    }
-  }
-  return peak;
+std::vector<int> steps_up_to(const Dendrogram& tree, double height) {
+  const std::vector<double> peak = peak_heights(tree);
+  std::vector<int> made(peak.size());
+  std::transform(peak.begin(), peak.end(), made.begin(), [=](double top) { return top <= height; });
+  return made;
+}
+
+std::pair<Index, Index> tie_around(Span<const double> height, Index steps) {
+  if (steps < 1 || steps == height.size()) return {steps, steps};
+  const double level = height[steps - 1];
+  const auto tied = [&](Index step) {
+    return height[step] == level ||
+           (std::isfinite(level) && std::fabs(height[step] - level) <= 1e-10 * std::fabs(level));
+  };
+  Index before = steps;
+  Index after = steps;
+  while (after < height.size() && tied(after)) ++after;
+  while (after > steps && before > 0 && tied(before - 1)) --before;
+  return {before, after};
 }
 
 Cut cut(const Dendrogram& tree, Span<const int> made) {

@@ -36,8 +36,12 @@ struct Layout {
   Index last(Index node) const { return first[node] + size[node]; }
 };
 
-// The greatest height at or below each step. It differs from the height only where merges invert.
-std::vector<double> peak_heights(const Dendrogram& tree);
+// Which steps a cut at `height` makes: those with nothing higher at or below them.
+std::vector<int> steps_up_to(const Dendrogram& tree, double height);
+
+// The counts of steps just before and just after the run of heights that are equal, to ten digits,
+// across a cut after `steps`. Both are `steps` if there is no such tie.
+std::pair<Index, Index> tie_around(Span<const double> height, Index steps);
 
 struct Cut {
   std::vector<Index> group;  // by node, numbered as cutree() does; kNone for a step above the cut

@@ -61,6 +61,39 @@ test_that("inputs large enough for blocks, compaction and threads give the tree 
   }
 })
 
+test_that("many identical objects give the tree of stats, even if one distance disagrees", {
+  expect_for_seeds(1:400, function(seed) {
+    n <- pick(201:330)
+    kinds <- random_rows(pick(c(1, 2, 30, 120, 200)), 3, pick(c("normal", "answers")))
+    d <- stats::dist(kinds[sample(nrow(kinds), n, TRUE), , drop = FALSE])
+    if (seed %% 2 == 0) d[pick(seq_along(d))] <- pick(c(0, -1, 0.01, 1, 50))
+    linkage <- pick(c("single", "complete", "mcquitty", "median", all_linkages))
+    members <- if (seed %% 5 == 0) sample(5, n, TRUE)
+    same_tree(hclust(d, linkage, members), stats::hclust(d, linkage, members))
+  })
+})
+
+test_that("a distance among identical objects that is missing or infinite names its rows", {
+  d <- as.matrix(dist(rep(c(0, 1, 5), each = 100)))
+  gappy <- replace(d, cbind(250, 130), NA)
+  expect_refusal(hclust(as.dist(gappy)), "missing_distance", "\"130\" and \"250\"")
+  apart <- replace(d, d > 0, Inf)
+  expect_refusal(hclust(as.dist(apart), "median"), "infinite_distance", "\"1\" and \"101\"")
+})
+
+test_that("the call is recorded as stats records it, however it is written", {
+  d <- dist(USArrests)
+  calls <- expression(
+    hclust(d), hclust(d, "single"), hclust(d = d, method = "single"), hclust(d, meth = "single"),
+    hclust(method = "single", d), hclust(d, , NULL), hclust(d, ), hclust(d, members = 1:50),
+    lapply(list(d), hclust, "single")[[1]], (function(...) hclust(...))(d, "single")
+  )
+  for (call in calls) {
+    theirs <- eval(call, list(hclust = stats::hclust))
+    expect_identical(eval(call)[c("call", "method")], theirs[c("call", "method")])
+  }
+})
+
 test_that("every vector width and thread count gives the same bits", {
   withr::local_seed(2)
   for (shape in c("normal", "answers")) {
