@@ -34,15 +34,20 @@ Request request_of(int linkage, SEXP weights, Index n) {
   return request;
 }
 
-SEXP tree_fields(const Merges& merges) {
+SEXP tree_fields(const Merges& merges, Context& context) {
   const Index steps = count_of(merges);
   const Rcpp::Shield<SEXP> fields(Rf_allocVector(VECSXP, 3));
   int* merge = INTEGER(SET_VECTOR_ELT(fields, 0, Rf_allocMatrix(INTSXP, steps, 2)));
   double* height = REAL(SET_VECTOR_ELT(fields, 1, Rf_allocVector(REALSXP, steps)));
   SEXP order = SET_VECTOR_ELT(fields, 2, Rf_allocVector(INTSXP, steps + 1));
-  assemble(merges, {merge, steps}, {merge + steps, steps}, writable_integers(order));
-  for (const Merge& step : merges) *height++ = step.height;
-  return fields;
+    int* leaves = INTEGER(order);
+  // All threads share the first touch of these pages.
+  context.parallel_each(steps, 4, [&](Index step) {
+    height[step] = merges[step].height;
+    merge[step] = merge[Offset{steps} + step] = leaves[step] = 0;
+  });
+  assemble(merges, {merge, steps}, {merge + steps, steps}, {leaves, steps + 1}, context);
+return fields;
 }
 
 }  // namespace hk
@@ -79,7 +84,7 @@ SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP la
     const hk::Triangle distances(REAL_RO(d), hk::dist_size(d));
     hk::Request request = hk::request_of(linkage, weights, distances.size());
     request.drop_in = drop_in;
-    return hk::tree_fields(hk::fit_distances(distances, request, context));
+    return hk::tree_fields(hk::fit_distances(distances, request, context), context);
   });
 }
 
@@ -114,6 +119,6 @@ SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, 
     hk::RFarm farm(scatter, context);
     if (scatter != R_NilValue) request.farm = &farm;
     return hk::tree_fields(
-        hk::fit_rows(hk::view_of(x), hk::measure_of(metric, power), request, context));
+        hk::fit_rows(hk::view_of(x), hk::measure_of(metric, power), request, context), context);
   });
 }

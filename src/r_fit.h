@@ -11,6 +11,6 @@ namespace hk {
 Request request_of(int linkage, SEXP weights, Index n);
 
 // An unnamed list of `merge`, `height` and `order`.
-SEXP tree_fields(const Merges& merges);
+SEXP tree_fields(const Merges& merges, Context& context);
 
 }  // namespace hk

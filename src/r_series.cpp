@@ -104,8 +104,8 @@ SEXP core_fit_series(SEXP x, SEXP columns, SEXP leaves, int metric, int linkage,
                             context);
     };
     hk::Merges merges;
-    hk::append_merges(merges, hk::blaming(leaf, fit), leaf);
-    return hk::tree_fields(merges);
+    hk::append_merges(merges, hk::blaming(leaf, fit), leaf, context);
+    return hk::tree_fields(merges, context);
   });
 }
 

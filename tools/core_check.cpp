@@ -134,7 +134,7 @@ Numbers analyse(MatrixView data, Context& context) {
   const Request request{Linkage::kAverage, Numbers(n, 1)};
   const Merges merges = fit_rows(data, {}, request, context);
   std::vector<int> left(n - 1), right(n - 1), order(n);
-  assemble(merges, left, right, order);
+  assemble(merges, left, right, order, context);
   const Numbers heights = heights_of(merges);
   const Dendrogram tree{left, right, heights};
   const Rows rows(data, {}, context);

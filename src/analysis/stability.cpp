@@ -179,7 +179,7 @@ std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
       Request request = recipe.request;
       request.weights.resize(kept.size());
       const auto fit = [&] { return fit_series(sample, recipe.measure, request, algebra, serial); };
-      assemble(blaming(kept, fit), left, right, {right.end(), steps + 1});
+      assemble(blaming(kept, fit), left, right, {right.end(), steps + 1}, context);
     }
     results[b] = original.compare({left, right, {}}, kept, serial);
     context.advance(1);

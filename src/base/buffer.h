@@ -14,6 +14,32 @@ namespace hk {
 // times cheaper, and so is walking down the column of a matrix.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
+// Leaves new elements unwritten.
+template <class T>
+struct LazyAllocator {
+  static_assert(std::is_trivially_copyable_v<T>);
+  using value_type = T;
+
+  LazyAllocator() = default;
+  template <class Other>
+  LazyAllocator(const LazyAllocator<Other>& /*other*/) {}
+  bool operator==(const LazyAllocator& /*other*/) const { return true; }
+  bool operator!=(const LazyAllocator& /*other*/) const { return false; }
+
+  T* allocate(std::size_t count) {
+    T* data = std::allocator<T>().allocate(count);
+    prefer_huge_pages(data, count * sizeof(T));
+    return data;
+  }
+  void deallocate(T* data, std::size_t count) { std::allocator<T>().deallocate(data, count); }
+  void construct(T* /*place*/) {}
+};
+
+// For what must grow or be copied. Array(n) and resize(n) do not initialise.
+template <class T>
+using Array = std::vector<T, LazyAllocator<T>>;
+
+// Of fixed size, and aligned to a cache line.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <thread>
 
+#include "base/buffer.h"
 #include "base/team.h"
 #include "base/types.h"
 
@@ -71,19 +72,48 @@ class Context {
     });
   }
 
+  // value(0), ..., value(count - 1), for a cheap `value`.
+  template <class Value>
+  auto tabulate(Index count, Value&& value) {
+    Array<std::decay_t<decltype(value(0))>> result(count);
+    parallel_each(count, 2, [&, out = result.data()](Index i) { out[i] = value(i); });
+    return result;
+  }
+
+  Array<Index> sequence(Index n) {
+    return tabulate(n, [](Index i) { return i; });
+  }
+  template <class T>
+  Array<T> repeat(Index n, const T& value) {
+    return tabulate(n, [=](Index) { return value; });
+  }
+  template <class Values>
+  auto gather(const Values& values, Span<const Index> positions) {
+    return tabulate(count_of(positions), [&](Index i) { return values[positions[i]]; });
+  }
+
   // Calls body(i, found) for each i below count, and appends to `out` all that it adds to the
   // vector `found`, in order of i.
   template <class T, class Body>
-  void parallel_collect(Index count, double nanoseconds_each, std::vector<T>& out, Body&& body) {
-    std::vector<std::vector<T>> pieces(ceil_div(count, kPiece));
+  void parallel_collect(Index count, double nanoseconds_each, Array<T>& out, Body&& body) {
+    if (count <= kPiece) {
+      for (Index i = 0; i < count; ++i) body(i, out);
+      return;
+    }
+    std::vector<Array<T>> pieces(ceil_div(count, kPiece));
     parallel_for(count_of(pieces), count * nanoseconds_each, [&](Index piece, int) {
-      std::vector<T> found;
+      Array<T> found;
       const Index first = piece * kPiece;
       found.reserve(std::min(kPiece, count - first));
       for (Index i = first; i < first + std::min(kPiece, count - first); ++i) body(i, found);
       pieces[piece] = std::move(found);
     });
-    for (const std::vector<T>& piece : pieces) out.insert(out.end(), piece.begin(), piece.end());
+    std::vector<std::size_t> starts{out.size()};
+    for (const Array<T>& piece : pieces) starts.push_back(starts.back() + piece.size());
+    out.resize(starts.back());
+    parallel_for(count_of(pieces), 2.0 * static_cast<double>(starts.back() - starts[0]), [&](Index piece, int) {
+      std::copy(pieces[piece].begin(), pieces[piece].end(), out.data() + starts[piece]);
+    });
   }
 
   // One thread takes all of i / kPiece in parallel_collect().

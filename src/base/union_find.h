@@ -1,15 +1,13 @@
 // Disjoint sets with path halving. The caller chooses which root survives.
 #pragma once
 
-#include <vector>
-
-#include "base/types.h"
+#include "base/context.h"
 
 namespace hk {
 
 class UnionFind {
  public:
-  explicit UnionFind(Index n) : parent_(sequence(n)) {}
+  UnionFind(Index n, Context& context) : parent_(context.sequence(n)) {}
 
   Index find(Index item) {
     while (parent_[item] != item) item = parent_[item] = parent_[parent_[item]];
@@ -17,7 +15,7 @@ class UnionFind {
   }
   void attach(Index root, Index new_root) { parent_[root] = new_root; }
   // Numbers the sets 0, 1, ... and gives each item its number. Every parent must be a lower item.
-  std::vector<Index> take_numbers() {
+  Array<Index> take_numbers() {
     for (Index item = 0, sets = 0; item < count_of(parent_); ++item) {
       const Index parent = std::exchange(parent_[item], sets);
       sets += static_cast<Index>(parent == item);
@@ -25,10 +23,9 @@ class UnionFind {
     }
     return std::move(parent_);
   }
-  void prefetch(Index item) const { __builtin_prefetch(&parent_[item]); }
 
  private:
-  std::vector<Index> parent_;
+  Array<Index> parent_;
 };
 
 }  // namespace hk

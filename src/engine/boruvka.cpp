@@ -39,11 +39,11 @@ class Boruvka {
         search_(search),
         context_(context),
         n_(lists.size()),
-        component_(sequence(n_)),
+        component_(context.sequence(n_)),
         lead_(n_),
-        runs_(ceil_div(n_, kPiece)) {
+        runs_(ceil_div(n_, kPiece)),
+ highest_(runs_.size()) {
     edges_.reserve(n_);
-    prefer_huge_pages(edges_.data(), n_ * sizeof(Merge));
     context.parallel_each(n_, 3, [&](Index object) { lead_[object] = lists.of(object)[0]; });
   }
 
@@ -51,7 +51,7 @@ class Boruvka {
     // In the first round each object is a component, and the head of its list is the way out.
     bool joined = join(n_, [&](Index object) { return exit_from(object); });
     while (joined && exits_.size() > 1) {
-      each_piece([&](Index piece) { update_runs(piece); });
+      update_pieces();
       pool_exits();
       if (search_ != nullptr) {
         search_->set_components(component_);
@@ -80,13 +80,37 @@ class Boruvka {
     context_.parallel_for(count_of(runs_), 20.0 * n_, [&](Index piece, int) { body(piece); });
   }
 
+    // Components are numbered by their first objects. Each piece pools those that start in it, and
+  // what it adds to others is pooled afterwards, in order.
   void pool_exits() {
-    for (const std::vector<Run>& runs : runs_) {
+    std::vector<std::vector<Run>> strays(runs_.size());
+    each_piece([&](Index piece) {
+      for (const Run& run : runs_[piece]) {
+        if (piece > 0 && run.component <= highest_[piece - 1]) {
+          strays[piece].push_back(run);
+        } else {
+          exits_[run.component].absorb(run.exit);
+        }
+      }
+    });
+    for (const std::vector<Run>& runs : strays) {
       for (const Run& run : runs) exits_[run.component].absorb(run.exit);
     }
   }
 
-  // Joins the runs of a piece that are now in one component, up to a block's length.
+  // Brings the runs, and highest_, up to date with the components.
+  void update_pieces() {
+    each_piece([&](Index piece) {
+      update_runs(piece);
+      Index highest = 0;
+      for (const Run& run : runs_[piece]) highest = std::max(highest, run.component);
+      highest_[piece] = highest;
+    });
+    std::partial_sum(highest_.begin(), highest_.end(), highest_.begin(),
+                     [](Index a, Index b) { return std::max(a, b); });
+  }
+
+// Joins the runs of a piece that are now in one component, up to a block's length.
   void update_runs(Index piece) {
     std::vector<Run>& runs = runs_[piece];
     const auto extends = [](const Run& run, Index first, Index component) {
@@ -156,7 +180,7 @@ class Boruvka {
   template <class ExitOf>
   bool join(Index count, ExitOf exit_of) {
     const Index before = count_of(edges_);
-    UnionFind joined(count);
+    UnionFind joined(count, context_);
     const auto take = [&](Index from, const Merge& edge, Merges& taken) {
       const Index a = joined.find(from);
       const Index b = joined.find(component_[edge.b]);
@@ -176,10 +200,10 @@ class Boruvka {
     for (const std::vector<Index>& piece : leaving) {
       for (const Index from : piece) take(from, exit_of(from).edge, edges_);
     }
-    const std::vector<Index> renamed = joined.take_numbers();
+    const Array<Index> renamed = joined.take_numbers();
     context_.parallel_each(n_, 1, [&](Index i) { component_[i] = renamed[component_[i]]; });
     const Index taken = count_of(edges_) - before;
-    exits_.assign(count - taken, Exit());
+    exits_ = context_.repeat(count - taken, Exit());
     context_.advance(taken);
     return taken > 0;
   }
@@ -188,11 +212,12 @@ class Boruvka {
   ForeignSearch* search_;
   Context& context_;
   Index n_;
-  std::vector<Index> component_;
+  Array<Index> component_;
   // Each object's nearest in another component, or kNone and a floor under its distance.
   Buffer<Neighbour> lead_;
-  std::vector<Exit> exits_;
+  Array<Exit> exits_;
   std::vector<std::vector<Run>> runs_;
+  std::vector<Index> highest_;  // the highest component in each piece or an earlier one
   Merges edges_;
 };
 

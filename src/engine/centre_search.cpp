@@ -36,14 +36,14 @@ struct NearestQuery {
 
 }  // namespace
 
-CentreSearch::CentreSearch(KdTree tree, std::vector<double> weights, Linkage linkage,
+CentreSearch::CentreSearch(KdTree tree, Array<double> weights, Linkage linkage,
                            Members members, double margin, Context& context)
     : tree_(std::move(tree)),
       linkage_(linkage),
       members_(members),
       margin_(margin),
       context_(context),
-      object_(sequence(tree_.size())),
+      object_(context.sequence(tree_.size())),
       weight_(std::move(weights)),
       objects_(tree_.size()) {
   const Index n = tree_.size();
@@ -141,28 +141,27 @@ bool CentreSearch::spent() {
 
 void CentreSearch::rebuild() {
   const Index p = tree_.dimension();
-  std::vector<Index> living(size() + 1);
-  Index count = 0;
-  for (Index slot = 0; slot < size(); ++slot) {
-    living[count] = slot;
-    count += static_cast<Index>(tree_.alive(slot));
-  }
-  const Buffer<double> centres(Offset{count} * p);
+    Array<Index> living;
+  context_.parallel_collect(size(), 4, living, [&](Index slot, Array<Index>& found) {
+    if (tree_.alive(slot)) found.push_back(slot);
+  });
+  const Index count = count_of(living);
+const Buffer<double> centres(Offset{count} * p);
   context_.parallel_each(count, 2.0 * p, [&](Index i) {
     for (Index k = 0; k < p; ++k) centres[Offset{i} * p + k] = tree_.value(living[i], k);
   });
   KdTree packed({centres.data(), count, p, p, 1}, context_);
   packed.make_movable(context_);
-  const std::vector<Index> old = gather(living, packed.order());
+  const Array<Index> old = context_.gather(living, packed.order());
   context_.parallel_each(count, 4.0 * p, [&](Index slot) {
     packed.tag(slot) = tree_.tag(old[slot]);
     for (Index k = 0; k < p; ++k) packed.residual(slot, k) = tree_.residual(old[slot], k);
   });
   packed.refit_all(context_);
   tree_ = std::move(packed);
-  object_ = gather(object_, old);
-  weight_ = gather(weight_, old);
-  if (lists_) lists_->in_slot = gather(lists_->in_slot, old);
+  object_ = context_.gather(object_, old);
+  weight_ = context_.gather(weight_, old);
+  if (lists_) lists_->in_slot = context_.gather(lists_->in_slot, old);
 }
 
 }  // namespace hk

@@ -27,7 +27,7 @@ class CentreSearch : public NeighbourSearch {
   };
 
   // `weights` are by slot. Rivals within `margin` are noted.
-  CentreSearch(KdTree tree, std::vector<double> weights, Linkage linkage, Members members,
+  CentreSearch(KdTree tree, Array<double> weights, Linkage linkage, Members members,
                double margin, Context& context);
 
   Index size() const override { return tree_.size(); }
@@ -43,7 +43,7 @@ class CentreSearch : public NeighbourSearch {
   // Packs the living clusters into a new tree, which renumbers them.
   void rebuild();
   // The object that names the cluster in each slot.
-  const std::vector<Index>& objects() const { return object_; }
+  const Array<Index>& objects() const { return object_; }
   // For average and mcquitty.
   Partition& partition() { return *partition_; }
   bool near_tie() const { return near_tie_; }
@@ -58,8 +58,8 @@ class CentreSearch : public NeighbourSearch {
   Members members_;
   double margin_;
   Context& context_;
-  std::vector<Index> object_;
-  std::vector<double> weight_;
+  Array<Index> object_;
+  Array<double> weight_;
   Index objects_;
   std::optional<PointLists> lists_;
   std::optional<Partition> partition_;

@@ -28,7 +28,7 @@ Merges sweep_centres(const Passes& passes, Index scan_up_to, Context& context) {
     if (!in_rounds) {
       context.begin_stage("Merging", count);
       ScanSearch search(centres, clusters, lists, context);
-      append_merges(merges, merge_in_order(search, 1, 0, context).merges, clusters);
+      append_merges(merges, merge_in_order(search, 1, 0, context).merges, clusters, context);
       return merges;
     }
     const Merges more = merge_on_lists(lists, centres, clusters, {passes.linkage(), true}, context);

@@ -7,7 +7,7 @@ namespace hk {
 PointLists::PointLists(const KdTree& tree, Context& context)
     : dimension(tree.dimension()),
       points(Offset{tree.size()} * dimension),
-      next(tree.size(), kNone),
+      next(context.repeat(tree.size(), kNone)),
       in_slot(tree.size()) {
   context.parallel_each(tree.size(), 2.0 + dimension, [&](Index slot) {
     in_slot[slot] = {slot, slot, 1, 0};

@@ -23,8 +23,8 @@ struct PointLists {
 
   Index dimension;
   Buffer<double> points;
-  std::vector<Index> next;
-  std::vector<List> in_slot;
+  Array<Index> next;
+  Array<List> in_slot;
 };
 
 // In the tree, a slot holds its cluster's centre, and as its tag the mean squared distance from it.

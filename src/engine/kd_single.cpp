@@ -4,12 +4,15 @@
 #include <cfloat>
 
 #include "engine/boruvka.h"
+#include "engine/kd_lists.h"
 
 namespace hk {
 namespace {
 
 // With this many neighbours of each point, the first rounds need almost no searches.
 constexpr Index kNeighbours = 3;
+// In more dimensions the points of a leaf have too few neighbours in common to search together.
+constexpr Index kMostColumnsByLeaf = 4;
 
 struct FewNearest {
   static constexpr int kSorted = kNeighbours + 1;
@@ -38,6 +41,7 @@ struct NearestForeign {
   HK_INLINE V bound(const V& gap2, const V& low, const V& high) const {
     return choose((low == component) & (high == component), V(kInfinity), gap2);
   }
+  HK_INLINE static bool reaches(const double* /*box*/) { return true; }
   HK_INLINE void visit(Index other, double distance) {
     found = distance < limit ? other : found;
     limit = distance;
@@ -49,6 +53,18 @@ Index list_nearest(const KdTree& tree, Index slot, Shortlists& lists, Index list
     FewNearest query{lists, list};
     return tree.search<Vec<decltype(target)>, false>(slot, query);
   });
+}
+
+Shortlists lists_by_point(const KdTree& tree, Context& context) {
+  const Index n = tree.size();
+  Shortlists lists(n, std::min(kNeighbours, n - 1), context);
+  context.parallel_ranges(n, 100.0 * tree.dimension(), [&](Index first, Index last, int) {
+    for (Index slot = first; slot < last; ++slot) {
+      list_nearest(tree, slot, lists, slot, context.wide_vectors());
+    }
+    context.advance(last - first);
+  });
+  return lists;
 }
 
 class KdForeignSearch : public ForeignSearch {
@@ -85,16 +101,9 @@ class KdForeignSearch : public ForeignSearch {
 }  // namespace
 
 Merges kd_spanning_tree(KdTree& tree, Context& context) {
-  const Index n = tree.size();
-  Shortlists lists(n, std::min(kNeighbours, n - 1), context);
-  context.begin_stage("Merging", 2.0 * n);
-  context.parallel_ranges(n, 100.0 * tree.dimension(), [&](Index first, Index last, int) {
-    for (Index slot = first; slot < last; ++slot) {
-      list_nearest(tree, slot, lists, slot, context.wide_vectors());
-    }
-    context.advance(last - first);
-  });
-  KdForeignSearch search(tree, context);
+    context.begin_stage("Merging", 2.0 * tree.size());
+  const Shortlists lists = tree.dimension() <= kMostColumnsByLeaf ? lists_by_leaf(tree, context) : lists_by_point(tree, context);
+KdForeignSearch search(tree, context);
   return span(lists, &search, context);
 }
 

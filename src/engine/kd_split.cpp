@@ -116,7 +116,7 @@ struct Splitter {
 
 }  // namespace
 
-std::vector<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& context) {
+Array<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& context) {
   constexpr Index kOneTask = 8192;
   const Index n = points.rows;
   const Buffer<Item> items(n);
@@ -135,9 +135,7 @@ std::vector<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& c
     std::copy_if(halves.begin(), halves.end(), std::back_inserter(ranges),
                  [](Range range) { return range.last > range.first; });
   }
-  std::vector<Index> order(n);
-  context.parallel_each(n, 1, [&](Index i) { order[i] = row_of(items[i]); });
-  return order;
+    return context.tabulate(n, [&](Index i) { return row_of(items[i]); });
 }
 
 }  // namespace hk

@@ -28,7 +28,7 @@ class KdTree {
   Index size() const { return count_of(order_); }
   Index dimension() const { return p_; }
   // The row of `points` in each slot.
-  const std::vector<Index>& order() const { return order_; }
+  const Array<Index>& order() const { return order_; }
 
   // After a change to any of these, the slot must be refitted before the next search.
   double& value(Index slot, Index column) const { return *field(slot, column); }
@@ -49,6 +49,8 @@ class KdTree {
   //   kSorted                     how many slots of a leaf it wants in order of bound
   //   visit(other, bound)         called for each other slot whose bound is within the limit
   // With kFromLeaf it starts from the box of the slot's leaf, and visits leaves and not slots.
+  // It then first asks reaches(box), where a column's low is at box[column * kLeaf] and its high
+  // kFan further on.
   // Returns how many leaves and nodes it opened.
   template <class V, bool kMovable, bool kFromLeaf = false, class Query>
   HK_INLINE Index search(Index slot, Query& query) const {
@@ -65,7 +67,7 @@ class KdTree {
     const Index levels = count_of(levels_);
     for (Index top = kNone, level = 0;;) {
       if (leaf != kNone) {
-        scan_leaf<V, kMovable>(slot, leaf, std::exchange(open_slots, kAllSlots), query);
+        if constexpr (!kFromLeaf) {scan_leaf<V, kMovable>(slot, leaf, std::exchange(open_slots, kAllSlots), query);}
         leaf = kNone;
         ++opened;
       }
@@ -79,6 +81,9 @@ class KdTree {
       } else {
         Frame& frame = frames[level];
         const int k = take_least<V, kFan>(frame.bounds, frame.open, query.limit);
+        if constexpr (kFromLeaf) {
+          if (k != kNone && !query.reaches(boxes(level, frame.node) + k)) continue;
+        }
         if (k == kNone) {
           ++level;
         } else if (level > 0) {
@@ -206,7 +211,7 @@ class KdTree {
 
   Index p_;
   bool wide_;
-  std::vector<Index> order_;
+  Array<Index> order_;
   std::vector<Index> levels_;  // the first node of each level; level 0 has the leaves as children
   Buffer<double> leaves_;      // dead and empty slots hold NaN
   Buffer<double> residuals_;   // laid out like leaves_

@@ -55,14 +55,14 @@ Attempt merge_on_line(Span<const double> values, const std::vector<double>& weig
   context.parallel_each(n, 2, [&](Index i) { sorted[i] = {values[i], i}; });
   sort_keyed(sorted, context);
   Attempt result;
-  result.merges.reserve(n);
   if (linkage == Linkage::kSingle) {
     // The gaps are the spanning tree.
-    for (Index i = 1; i < n; ++i)
-      result.merges.push_back(
-          {sorted[i - 1].item, sorted[i].item, sorted[i].key - sorted[i - 1].key});
-    return result;
+        result.merges = context.tabulate(n - 1, [&](Index i) {
+      return Merge{sorted[i].item, sorted[i + 1].item, sorted[i + 1].key - sorted[i].key};
+    });
+return result;
   }
+  result.merges.reserve(n);
   // Along `behind`, each interval is nearer to the one before it than that is to its own. Intervals
   // that a merge has put in doubt wait in `ahead`.
   struct Link {

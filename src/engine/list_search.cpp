@@ -160,7 +160,7 @@ Merges merge_on_lists(const Shortlists& lists, Ruler& ruler, const std::vector<I
   context.begin_stage("Merging", lists.size());
   ListSearch search(lists, ruler, clusters, settings, context);
   Merges merges;
-  append_merges(merges, merge_in_rounds(search, 1, context), clusters);
+  append_merges(merges, merge_in_rounds(search, 1, context), clusters, context);
   return merges;
 }
 

@@ -11,12 +11,12 @@ class Rounds {
       : search_(search),
         context_(context),
         wanted_(search.size() - goal),
-        open_(sequence(search.size())),
-        nearest_(search.size()),
-        searched_at_(search.size(), kNone),
-        changed_at_(search.size(), 0),
+                open_(context.sequence(search.size())),
+        nearest_(context.repeat(search.size(), Neighbour())),
+        searched_at_(context.repeat(search.size(), kNone)),
+        changed_at_(context.repeat(search.size(), 0)),
         state_(search.size(), State::kOpen) {
-    merges_.reserve(search.size());
+merges_.reserve(search.size());
   }
 
   Merges run() {
@@ -80,8 +80,8 @@ class Rounds {
                                  count += static_cast<Index>(refresh(open_[i], worker));
                                searches += count;
                              });
-    std::vector<Index> still_open;
-    std::vector<char> stuck(was_open);
+    Array<Index> still_open;
+    Array<char> stuck(was_open);
     context_.parallel_collect(was_open, 10, merges_, [&](Index i, Merges& found) {
       const Index cluster = open_[i];
       const Neighbour nearest = nearest_[cluster];
@@ -91,7 +91,7 @@ class Rounds {
       }
     });
     apply(first_new);
-    context_.parallel_collect(was_open, 5, still_open, [&](Index i, std::vector<Index>& found) {
+    context_.parallel_collect(was_open, 5, still_open, [&](Index i, Array<Index>& found) {
       if (stuck[i] != 0) state_[open_[i]] = State::kStuck;
       if (state_[open_[i]] == State::kOpen) found.push_back(open_[i]);
     });
@@ -129,10 +129,10 @@ class Rounds {
   Context& context_;
   Index wanted_;
   Merges merges_;
-  std::vector<Index> open_;
-  std::vector<Neighbour> nearest_;
-  std::vector<Index> searched_at_;  // times are counted in merges
-  std::vector<Index> changed_at_;
+  Array<Index> open_;
+  Array<Neighbour> nearest_;
+  Array<Index> searched_at_;  // times are counted in merges
+  Array<Index> changed_at_;
   std::vector<State> state_;
   std::vector<Neighbour> chain_;
   Offset chain_searches_ = 0;

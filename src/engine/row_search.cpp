@@ -255,7 +255,7 @@ Merges merge_on_rows(const Points& points, Partition& partition, Linkage linkage
   context.begin_stage("Merging", count_of(clusters) - goal);
   RowSearch search(points, partition, clusters, linkage, memory, context);
   Merges merges;
-  append_merges(merges, merge_in_rounds(search, goal, context), clusters);
+  append_merges(merges, merge_in_rounds(search, goal, context), clusters, context);
   return merges;
 }
 

@@ -8,9 +8,11 @@ namespace hk {
 
 class Shortlists {
  public:
+  // Every list must then be written.
+  Shortlists(Index n, Index length) : length_(length), entries_(Offset{n} * length) {}
   // Lists start full of placeholders, at infinite distance and with id kNone.
   Shortlists(Index n, Index length, Context& context)
-      : length_(length), entries_(Offset{n} * length) {
+      : Shortlists(n, length) {
     context.parallel_each(n, 2.0 * length, [&](Index i) {
       std::fill_n(&entries_[Offset{i} * length], length, Neighbour());
     });
@@ -22,6 +24,7 @@ class Shortlists {
   Span<const Neighbour> of(Index object) const {
     return {&entries_[Offset{object} * length_], length_};
   }
+  Span<Neighbour> writable(Index object) { return {&entries_[Offset{object} * length_], length_}; }
   // No object off the list is nearer than this.
   double floor(Index object) const { return of(object)[length_ - 1].distance; }
 

@@ -58,7 +58,7 @@ Merges span_by_sweeps(const PairSource& source, const Shortlists& first_lists, S
   const Index n = source.size();
   Merges edges = span(first_lists, nullptr, context);
   Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
-  UnionFind components(n);
+  UnionFind components(n, context);
   for (Index done = 0; count_of(edges) < n - 1;) {
     for (; done < count_of(edges); ++done) {
       const Index a = components.find(edges[done].a);

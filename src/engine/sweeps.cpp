@@ -47,7 +47,7 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     const Groups groups = partition.groups(clusters);
     // Too little progress to pay for a smaller matrix: replay does without these merges.
     if (contraction_bytes(groups) > std::min(spare, 0.85 * Triangle::bytes(n))) break;
-    append_merges(attempt.merges, merges, names);
+    append_merges(attempt.merges, merges, names, context);
     if (clusters.size() == 1) return;
     Triangle smaller = contract(matrix, groups, settings.linkage, context);
     owned.emplace(std::move(smaller));
@@ -59,7 +59,7 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     return owned ? replay_in_place(*owned, std::move(weights), update, settings.margin, context)
                  : replay(*given, std::move(weights), update, settings.margin, context);
   });
-  append_merges(attempt.merges, rest.merges, names);
+  append_merges(attempt.merges, rest.merges, names, context);
   attempt.near_tie |= rest.near_tie;
 }
 

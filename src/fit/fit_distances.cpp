@@ -105,7 +105,7 @@ Merges try_without_twins(const Triangle& distances, const Request& request, Cont
     Request rest = request;
     rest.weights = gather(request.weights, distinct.rows);
     const auto fit = [&] { return fit_distances(smaller, rest, context); };
-    append_merges(distinct.repeats, blaming(distinct.rows, fit), distinct.rows);
+    append_merges(distinct.repeats, blaming(distinct.rows, fit), distinct.rows, context);
   }
   return std::move(distinct.repeats);
 }
@@ -114,7 +114,7 @@ Merges try_without_twins(const Triangle& distances, const Request& request, Cont
 
 void put_in_order(Merges& merges, Linkage linkage, Index n, Context& context) {
   if (!is_reducible(linkage)) return;
-  if (linkage != Linkage::kSingle) lift_above_children(merges, n);
+  if (linkage != Linkage::kSingle) lift_above_children(merges, n, context);
   sort_by_height(merges, context);
 }
 

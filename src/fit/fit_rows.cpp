@@ -111,7 +111,7 @@ class RowFit {
   }
 
   Attempt on_kd_tree() {
-    const std::vector<Index> order = tree().order();
+    const Array<Index> order = context_.tabulate(n_, [&sorted = tree().order()](Index i) { return sorted[i]; });
     const bool pools = linkage_ == Linkage::kAverage || linkage_ == Linkage::kMcquitty;
     Attempt attempt;
     if (linkage_ == Linkage::kSingle) {
@@ -130,11 +130,11 @@ class RowFit {
   }
 
   // Merges number the rows by their place in `order`.
-  Attempt merge_centres(const std::vector<Index>& order, bool pools) {
+  Attempt merge_centres(const Array<Index>& order, bool pools) {
     // Pooling reads every pair once in the end, so the search may read only a small share of them.
     std::optional<Points> members;
     if (pools) members.emplace(rows_, order, measure_, context_.wide_vectors());
-    CentreSearch search(std::move(*tree_), gather(request_.weights, order), linkage_,
+    CentreSearch search(std::move(*tree_), context_.gather(request_.weights, order), linkage_,
                         {pools ? &*members : nullptr, measure_, pair_count(n_) / 64}, margin_,
                         context_);
     const Index fewest = pools ? std::min(n_ / 8 + 1, 2000) : 1;
@@ -147,13 +147,13 @@ class RowFit {
       const Index goal = last ? fewest : std::max(fewest, search.size() / 3);
       const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, context_)}
                                                   : merge_in_order(search, goal, margin_, context_);
-      append_merges(attempt.merges, part.merges, search.objects());
+      append_merges(attempt.merges, part.merges, search.objects(), context_);
       attempt.near_tie = part.near_tie || search.near_tie();
       if (attempt.near_tie || search.spent() || n_ - count_of(attempt.merges) <= fewest) break;
       search.rebuild();
     }
     if (pools && !attempt.near_tie) {
-      sweep_computed(*members, passes_over(order), search.partition(), sweep_settings(), attempt,
+      sweep_computed(*members, passes_over({order.begin(), order.end()}), search.partition(), sweep_settings(), attempt,
                      context_);
     }
     return attempt;
@@ -193,7 +193,7 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
   Request folded = request;
   folded.weights = std::move(distinct.weights);
   const auto fit = [&] { return *RowFit(rows, measure, folded, 0, context).run(); };
-  append_merges(merges, blaming(distinct.rows, fit), distinct.rows);
+  append_merges(merges, blaming(distinct.rows, fit), distinct.rows, context);
   return merges;
 }
 
@@ -205,7 +205,7 @@ Merges fit_rows(MatrixView data, Measure measure, const Request& request, Contex
   Rows rows(data, measure, context, scale);
   if (request.farm != nullptr) request.farm->note_scale(scale);
   Merges merges = fit_prepared(rows, measure, request, context);
-  for (Merge& merge : merges) merge.height /= scale;
+  context.parallel_each(count_of(merges), 2, [&](Index i) { merges[i].height /= scale; });
   return merges;
 }
 

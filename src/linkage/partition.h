@@ -40,7 +40,7 @@ struct Groups {
 // A cluster is named by its first member. Merges of distinct clusters may run at once.
 class Partition {
  public:
-  Partition(Linkage linkage, const std::vector<double>& weights)
+  Partition(Linkage linkage, Span<const double> weights)
       : halving_(is_halving(linkage)), member_(weights.size()), cluster_(weights.size()) {
     for (Index i = 0; i < objects(); ++i) {
       member_[i] = {weights[i], kNone, 0};

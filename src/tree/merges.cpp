@@ -5,18 +5,19 @@
 
 #include "base/buffer.h"
 #include "base/sort.h"
-#include "base/union_find.h"
 
 namespace hk {
 
-void append_merges(Merges& merges, const Merges& more, Span<const Index> objects) {
-  for (const Merge& merge : more) {
-    merges.push_back({objects[merge.a], objects[merge.b], merge.height});
-  }
+void append_merges(Merges& merges, const Merges& more, Span<const Index> objects, Context& context) {
+  const Index before = count_of(merges);
+  merges.resize(before + more.size());
+  context.parallel_each(count_of(more), 4, [&](Index i) {
+    merges[before + i] = {objects[more[i].a], objects[more[i].b], more[i].height};
+  });
 }
 
-void lift_above_children(Merges& merges, Index n) {
-  std::vector<double> top(n, -kInfinity);
+void lift_above_children(Merges& merges, Index n, Context& context) {
+  Array<double> top = context.repeat(n, -kInfinity);
   for (Merge& merge : merges) {
     top[merge.a] = merge.height = std::max({merge.height, top[merge.a], top[merge.b]});
   }
@@ -43,31 +44,33 @@ bool has_close_heights(const Merges& sorted, double margin) {
   return std::adjacent_find(sorted.begin(), sorted.end(), close) != sorted.end();
 }
 
-void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order) {
-  constexpr Index kLookAhead = 16;
+void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order, Context& context) {
   const Index steps = count_of(merges);
-  UnionFind clusters(steps + 1);
-  // R's name for the cluster at each root: the step that made it, or 0 while it is one object.
-  std::vector<int> made_at(steps + 1);
+  // An object's parent, or for a root, the complement of its cluster's rank. Single objects rank
+  // first, by number, and then clusters, by age. A second array would double the cache misses.
+  Array<Offset> link = context.tabulate(steps + 1, [](Index object) { return ~Offset{object}; });
+  const auto root_of = [&](Offset object) {
+    Offset root = object;
+    while (link[root] >= 0) root = link[root];
+    while (object != root) object = std::exchange(link[object], root);
+    return root;
+  };
+  const auto name = [=](Offset rank) {
+    return static_cast<int>(rank > steps ? rank - steps : -rank - 1);
+  };
   for (Index step = 0; step < steps; ++step) {
-    const Merge& soon = merges[std::min(step + kLookAhead, steps - 1)];
-    for (const Index object : {soon.a, soon.b}) {
-      clusters.prefetch(object);
-      __builtin_prefetch(&made_at[object]);
-    }
-    const Index a = clusters.find(merges[step].a);
-    const Index b = clusters.find(merges[step].b);
-    // Single objects come first, by number, and then clusters, by age.
-    const Offset a_rank = made_at[a] > 0 ? Offset{steps} + made_at[a] : a;
-    const Offset b_rank = made_at[b] > 0 ? Offset{steps} + made_at[b] : b;
-    const auto name = [=](Offset rank) {
-      return static_cast<int>(rank > steps ? rank - steps : -rank - 1);
-    };
+        // In order of height, successive merges lie far apart in memory.
+    const Merge& soon = merges[std::min(step + 16, steps - 1)];
+    for (const Index object : {soon.a, soon.b}) __builtin_prefetch(&link[object]);
+const Offset a = root_of(merges[step].a);
+    const Offset b = root_of(merges[step].b);
+    const Offset a_rank = ~link[a];
+    const Offset b_rank = ~link[b];
     left[step] = name(std::min(a_rank, b_rank));
     right[step] = name(std::max(a_rank, b_rank));
-    const Index root = a_rank < b_rank ? b : a;
-    clusters.attach(a ^ b ^ root, root);
-    made_at[root] = step + 1;
+    const Offset root = a_rank < b_rank ? b : a;
+    link[a ^ b ^ root] = root;
+    link[root] = ~(Offset{steps} + step + 1);
   }
   write_leaf_order(left, right, order);
 }
@@ -75,19 +78,24 @@ void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> o
 void write_leaf_order(Span<const int> left, Span<const int> right, Span<int> order) {
   const Index steps = count_of(left);
   // Entry 0 stands for any single object. An entry holds a size, then the cluster's first place.
-  std::vector<Index> cell(steps + 1, 1);
+  Array<Index> cell(steps + 1);
+  Array<Index> left_size(steps);
+  cell[0] = 1;
   for (Index step = 0; step < steps; ++step) {
-    cell[step + 1] = cell[std::max(left[step], 0)] + cell[std::max(right[step], 0)];
+    left_size[step] = cell[std::max(left[step], 0)];
+    cell[step + 1] = left_size[step] + cell[std::max(right[step], 0)];
   }
   cell[steps] = 0;
+  // Free of branches and of scattered reads: a cluster leaves a mark in `order` that its first leaf
+  // overwrites.
+  const auto put = [&](int child, Index place) {
+    order[place] = -child;
+    cell[std::max(child, 0)] = place;
+  };
   for (Index step = steps - 1; step >= 0; --step) {
-    Index place = cell[step + 1];
-    for (const int child : {left[step], right[step]}) {
-      // Free of branches: a cluster leaves a mark in `order` that its first leaf overwrites.
-      order[place] = -child;
-      cell[0] = 1;
-      place += std::exchange(cell[std::max(child, 0)], place);
-    }
+    const Index place = cell[step + 1];
+    put(left[step], place);
+    put(right[step], place + left_size[step]);
   }
 }
 

@@ -16,7 +16,7 @@ struct Merge {
   double height;
 };
 
-using Merges = std::vector<Merge>;
+using Merges = Array<Merge>;
 
 // Engines round differently, so only a result without near ties is the same in all of them.
 struct Attempt {
@@ -30,11 +30,11 @@ inline bool within(double rival, double distance, double margin) {
 }
 
 // Appends merges that number their objects by position in `objects`.
-void append_merges(Merges& merges, const Merges& more, Span<const Index> objects);
+void append_merges(Merges& merges, const Merges& more, Span<const Index> objects, Context& context);
 
 // Raises each merge to the height of those beneath it, which undoes dips that come from rounding.
 // Each merge must name its clusters by the `a` of their own last merge.
-void lift_above_children(Merges& merges, Index n);
+void lift_above_children(Merges& merges, Index n, Context& context);
 
 // Ties keep their order.
 void sort_by_height(Merges& merges, Context& context);
@@ -43,7 +43,7 @@ void sort_by_height(Merges& merges, Context& context);
 bool has_close_heights(const Merges& sorted, double margin);
 
 // Writes the two columns of `merge`, and `order`, in R's conventions. O(n).
-void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order);
+void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order, Context& context);
 
 // The leaves from left to right, numbered from 1. O(n).
 void write_leaf_order(Span<const int> left, Span<const int> right, Span<int> order);
