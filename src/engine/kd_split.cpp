@@ -97,8 +97,10 @@ struct Splitter {
     Index origin = range.first;
     for (int attempt = 0; attempt < 2; ++attempt, origin = place) {
       const double zero = points(row_of(items[origin]), column);
-      for (Index i = range.first; i < range.last; ++i) {
-        items[i] = item_of(points(row_of(items[i]), column) - zero, row_of(items[i]));
+      const double* values = points.data + column * points.column_stride;
+      const Offset stride = points.row_stride;
+      for (Item& item : Span<Item>(items + range.first, count)) {
+        item = item_of(values[row_of(item) * stride] - zero, row_of(item));
       }
       split_at(items, range.first, range.last, place);
       if (items[place - 1] >> 32 != items[std::min(place + leaf, range.last) - 1] >> 32) break;
@@ -112,13 +114,28 @@ struct Splitter {
     split_fully({range.first, place});
     split_fully({place, range.last});
   }
+
+  // The same on a copy of the points, which then lie together in the cache.
+  void split_copy(Range range) const {
+    const Index count = range.last - range.first;
+    const Index p = points.columns;
+    const Buffer<double> copy(Offset{count} * p);
+    Item* own = items + range.first;
+    const Array<Item> rows(own, own + count);
+    for (Index i = 0; i < count; ++i) {
+      for (Index k = 0; k < p; ++k) copy[Offset{k} * count + i] = points(row_of(rows[i]), k);
+      own[i] = i;
+    }
+    Splitter{{copy.data(), count, p, 1, count}, own, leaf, fan}.split_fully({0, count});
+    for (Index i = 0; i < count; ++i) own[i] = rows[row_of(own[i])];
+  }
 };
 
 }  // namespace
 
 Array<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& context) {
-  constexpr Index kOneTask = 8192;
   const Index n = points.rows;
+  const Index one_task = std::max(std::min(n / 16, 65536 / points.columns), 2048);
   const Buffer<Item> items(n);
   context.parallel_each(n, 2, [&](Index i) { items[i] = i; });
   const Splitter splitter{points, items.data(), leaf, fan};
@@ -126,7 +143,7 @@ Array<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& context
     std::vector<Range> halves(2 * ranges.size(), {0, 0});
     context.parallel_for(count_of(ranges), 20.0 * n, [&](Offset task, int) {
       const Range range = ranges[task];
-      if (range.last - range.first <= kOneTask) return splitter.split_fully(range);
+      if (range.last - range.first <= one_task) return splitter.split_copy(range);
       const Index place = splitter.split(range);
       halves[2 * task] = {range.first, place};
       halves[2 * task + 1] = {place, range.last};
