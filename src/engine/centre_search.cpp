@@ -9,23 +9,32 @@ namespace hk {
 namespace {
 
 // Bound(gap2, least tag) gives a lower bound, and Exact(slot, bound, limit) the distance. The two
-// share their units: squared gaps.
-template <class Bound, class Exact>
+// share their units: squared gaps. Complete linkage has a second, dearer bound in its Outposts.
+template <class V, class Bound, class Exact, class Outposts>
 struct NearestQuery {
   static constexpr int kSorted = 2;
+  static constexpr bool kHasOutposts = !std::is_null_pointer_v<Outposts>;
   Index asker;
   double stretch;
   Bound lower_bound;
   Exact exact;
+  Outposts outposts;
   double limit = DBL_MAX;
   Neighbour best{};
   double second = kInfinity;
 
-  template <class V>
   HK_INLINE V bound(const V& gap2, const V& low, const V& /*high*/) const {
     return lower_bound(gap2, low);
   }
+  template <class>
+  HK_INLINE bool reaches(KdTree::Box box) const {
+    if constexpr (kHasOutposts) return outposts->template may_reach<V>(box, limit);
+    return true;
+  }
   HK_INLINE void visit(Index other, double bound) {
+    if constexpr (kHasOutposts) {
+      if (!outposts->template may_reach<V>(other, limit)) return;
+    }
     const double distance = exact(other, bound, limit);
     second = lesser(greater(best.distance, distance), second);
     if (!best.loses_to(other, distance, asker)) return;
@@ -64,11 +73,12 @@ double CentreSearch::search_cost() const {
   return tree_.dimension() * (80 + 20 * members * (partition_ ? members : 1));
 }
 
-template <class Bound, class Exact>
-Neighbour CentreSearch::search(Index slot, Bound bound, Exact exact) {
+template <class Bound, class Exact, class Outposts>
+Neighbour CentreSearch::search(Index slot, Bound bound, Exact exact, Outposts outposts) {
   return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
-    NearestQuery<Bound, Exact> query{slot, 1 + margin_, bound, exact};
-    tree_.search<Vec<decltype(target)>, true>(slot, query);
+    using V = Vec<decltype(target)>;
+ NearestQuery<V, Bound, Exact, Outposts> query{slot, 1 + margin_, bound, exact, outposts};
+    tree_.search<V, true>(slot, query);
     const bool has_rival = query.second < kInfinity;
     if (has_rival && within(query.second, query.best.distance, margin_)) near_tie_ = true;
     return query.best;
@@ -88,11 +98,11 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   }
   if (!is_reducible(linkage_)) return search(slot, spread, as_bounded);
   if (linkage_ == Linkage::kComplete) {
-    farthest_[worker].aim_from(slot);
-    return search(slot, spread, [&](Index other, double, double limit) {
-      return farthest_[worker].measure(other, limit);
-    });
-  }
+        FarthestPair& pair = farthest_[worker];
+    pair.aim_from(slot);
+    const auto measure = [&](Index other, double, double limit) { return pair.measure(other, limit); };
+    return search(slot, spread, measure, &pair);
+}
   Neighbour best = search(slot, spread, [&](Index other, double, double) {
     double distance = 0;
     ruler_->measure(object_[slot], {&object_[other], 1}, &distance, worker);
@@ -161,7 +171,7 @@ const Buffer<double> centres(Offset{count} * p);
   tree_ = std::move(packed);
   object_ = context_.gather(object_, old);
   weight_ = context_.gather(weight_, old);
-  if (lists_) lists_->in_slot = context_.gather(lists_->in_slot, old);
+  if (lists_) lists_->repack(old, context_);
 }
 
 }  // namespace hk

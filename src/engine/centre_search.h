@@ -49,8 +49,8 @@ class CentreSearch : public NeighbourSearch {
   bool near_tie() const { return near_tie_; }
 
  private:
-  template <class Bound, class Exact>
-  Neighbour search(Index slot, Bound bound, Exact exact);
+  template <class Bound, class Exact, class Outposts = std::nullptr_t>
+  Neighbour search(Index slot, Bound bound, Exact exact, Outposts outposts = nullptr);
   void merge_one(const Merge& merge, int worker);
 
   KdTree tree_;

@@ -16,6 +16,24 @@ PointLists::PointLists(const KdTree& tree, Context& context)
   });
 }
 
+void PointLists::repack(Span<const Index> slots, Context& context) {
+  in_slot = context.gather(in_slot, slots);
+  const Index count = count_of(in_slot);
+  Index total = 0;
+  for (List& list : in_slot) list.tail = (total += list.size) - 1;
+  Buffer<double> packed(points.size());
+  context.parallel_each(count, (2.0 + dimension) * total / count, [&](Index slot) {
+    List& list = in_slot[slot];
+    Index member = std::exchange(list.head, list.tail + 1 - list.size);
+    for (double* out = &packed[Offset{list.head} * dimension]; member != kNone; member = next[member]) {
+      for (Index k = 0; k < dimension; ++k) *out++ = point(member)[k];
+    }
+  });
+  points = std::move(packed);
+  context.parallel_each(total, 1, [&](Index member) { next[member] = member + 1; });
+  context.parallel_each(count, 2, [&](Index slot) { next[in_slot[slot].tail] = kNone; });
+}
+
 double FarthestPair::between(const double* x, const double* y) const {
   double sum = 0;
   for (Index column = 0; column < p_; ++column) {
@@ -98,6 +116,7 @@ void FarthestPair::merge(Index a, Index b) {
 void FarthestPair::aim_from(Index slot) {
   aim_ = slot;
   const PointLists::List& list = lists_.in_slot[slot];
+  outpost_count_ = std::min(list.size, kOutposts);
   if (list.size == 1) return;
   outposts_.resize(Offset{kOutposts} * p_);
   for (Index lane = 0, member = list.head; lane < (list.size > kPanel ? kOutposts : kPanel);
@@ -107,25 +126,12 @@ void FarthestPair::aim_from(Index slot) {
   }
 }
 
-// The lanes' greatest is the squared distance to the farthest of the first kWidth points of a
-// panel.
 template <class V, int kWidth>
 HK_INLINE V FarthestPair::farthest_in_panel(const double* panel, const double* point) const {
-  V sums[kWidth / V::kLanes] = {};
-  for (Index k = 0; k < p_; ++k, panel += kOutposts) {
-    HK_UNROLL
-    for (Index v = 0; v < kWidth / V::kLanes; ++v) {
-      const V gap = V::load(panel + v * V::kLanes) - point[k];
-      sums[v] = sums[v] + gap * gap;
-    }
-  }
-  HK_UNROLL
-  for (Index v = 1; v < kWidth / V::kLanes; ++v) sums[0] = greater(sums[v], sums[0]);
-  return sums[0];
+  return greatest_sum<V, kWidth>(panel, [=](Offset column, const V& x) HK_KERNEL { return x - point[column]; });
 }
 
 double FarthestPair::measure(Index slot, double limit) {
-  constexpr double kRounding = 1e-12;
   const PointLists::List& a = lists_.in_slot[aim_];
   const PointLists::List& b = lists_.in_slot[slot];
   double best = vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {

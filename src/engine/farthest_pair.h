@@ -19,6 +19,8 @@ struct PointLists {
 
   // Each slot of the tree starts as a cluster of its own.
   PointLists(const KdTree& tree, Context& context);
+  // Keeps the lists of `slots`, in that order, and lays the points of each side by side.
+  void repack(Span<const Index> slots, Context& context);
   const double* point(Index member) const { return points.data() + Offset{member} * dimension; }
 
   Index dimension;
@@ -41,7 +43,24 @@ class alignas(kCacheLine) FarthestPair {
   // The greatest squared distance across the two, or any value above `limit` if it is above.
   double measure(Index slot, double limit);
 
+  // False if the cluster in a slot, or all in a box, must be beyond `limit`. From any outpost, a
+  // cluster's farthest point is at least as far as its root mean square.
+  template <class V>
+  HK_INLINE bool may_reach(Index slot, double limit) const {
+    const double* value = &tree_.value(slot, 0);
+    const double* residual = &tree_.residual(slot, 0);
+    return all_within<V>(tree_.tag(slot), limit, [=](Offset column, const V& x) HK_KERNEL {
+      return x - value[column * KdTree::kLeaf] - residual[column * KdTree::kLeaf];
+    });
+  }
+  template <class V>
+  HK_INLINE bool may_reach(KdTree::Box box, double limit) const {
+    return all_within<V>(box.low(p_), limit,
+                         [=](Offset column, const V& x) HK_KERNEL { return box.gap(column, x); });
+  }
+
  private:
+  static constexpr double kRounding = 1e-12;
   static constexpr Index kPanel = 8;
   static constexpr Index kOutposts = 2 * kPanel;
 
@@ -49,6 +68,30 @@ class alignas(kCacheLine) FarthestPair {
     const double* point;
     double distance2;  // to the other cluster's centre
   };
+
+  template <class V, class Gap>
+  HK_INLINE bool all_within(double variance, double limit, Gap gap_of) const {
+    if (outpost_count_ == 1) return true;
+    const V most = outpost_count_ <= kPanel ? greatest_sum<V, kPanel>(outposts_.data(), gap_of)
+                                            : greatest_sum<V, kOutposts>(outposts_.data(), gap_of);
+    return (limit * (1 + kRounding) < most + variance).bits() == 0;
+  }
+
+  // The lanes' greatest is the greatest sum of squared gaps among the first kWidth points of a panel.
+  template <class V, int kWidth, class Gap>
+  HK_INLINE V greatest_sum(const double* panel, Gap gap_of) const {
+    V sums[kWidth / V::kLanes] = {};
+    for (Offset column = 0; column < p_; ++column, panel += kOutposts) {
+      HK_UNROLL
+      for (Offset v = 0; v < kWidth / V::kLanes; ++v) {
+        const V gap = gap_of(column, V::load(panel + v * V::kLanes));
+        sums[v] = sums[v] + gap * gap;
+      }
+    }
+    HK_UNROLL
+    for (Index v = 1; v < kWidth / V::kLanes; ++v) sums[0] = greater(sums[v], sums[0]);
+    return sums[0];
+  }
 
   double between(const double* x, const double* y) const;
   Reach scan(Index slot, Index centre, double limit, std::vector<Reach>& all);
@@ -63,6 +106,7 @@ class alignas(kCacheLine) FarthestPair {
   Index p_;
   Context& context_;
   Index aim_ = kNone;
+  Index outpost_count_ = 0;
   std::vector<double> outposts_;  // of aim_, column by column
   std::vector<double> room_;
   std::vector<Reach> from_a_;

@@ -30,16 +30,14 @@ class LeafQuery {
 
   HK_INLINE V bound(const V& gap2, const V& /*low*/, const V& /*high*/) const { return gap2; }
 
-  HK_INLINE bool reaches(const double* box) {
+  template <class>
+  HK_INLINE bool reaches(KdTree::Box box) {
     V sums[kAcross] = {};
     for (Offset column = 0; column < p_; ++column) {
-      const V low = box[column * kLeaf];
-      const V high = box[column * kLeaf + KdTree::kFan];
       HK_UNROLL
       for (Offset v = 0; v < kAcross; ++v) {
-        const V own = V::load(own_ + column * kLeaf + v * V::kLanes);
-        const V gap = greater(greater(low - own, own - high), V());
-        sums[v] = sums[v] + gap * gap;
+                const V gap = box.gap(column, V::load(own_ + column * kLeaf + v * V::kLanes));
+sums[v] = sums[v] + gap * gap;
       }
     }
     reaching_ = 0;

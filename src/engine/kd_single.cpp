@@ -14,7 +14,7 @@ constexpr Index kNeighbours = 3;
 // In more dimensions the points of a leaf have too few neighbours in common to search together.
 constexpr Index kMostColumnsByLeaf = 4;
 
-struct FewNearest {
+struct FewNearest : OpensAll {
   static constexpr int kSorted = kNeighbours + 1;
   Shortlists& lists;
   Index list;
@@ -31,7 +31,7 @@ struct FewNearest {
 };
 
 // Tags are components.
-struct NearestForeign {
+struct NearestForeign : OpensAll {
   static constexpr int kSorted = 2;
   double component;
   double limit;
@@ -41,7 +41,6 @@ struct NearestForeign {
   HK_INLINE V bound(const V& gap2, const V& low, const V& high) const {
     return choose((low == component) & (high == component), V(kInfinity), gap2);
   }
-  HK_INLINE static bool reaches(const double* /*box*/) { return true; }
   HK_INLINE void visit(Index other, double distance) {
     found = distance < limit ? other : found;
     limit = distance;
@@ -50,7 +49,7 @@ struct NearestForeign {
 
 Index list_nearest(const KdTree& tree, Index slot, Shortlists& lists, Index list, bool wide) {
   return vectorised(wide, [&](auto target) HK_KERNEL {
-    FewNearest query{lists, list};
+    FewNearest query{{}, lists, list};
     return tree.search<Vec<decltype(target)>, false>(slot, query);
   });
 }
@@ -88,7 +87,7 @@ class KdForeignSearch : public ForeignSearch {
   template <bool kFromLeaf>
   Neighbour search(Index slot, double limit) const {
     return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
-      NearestForeign query{tree_.tag(slot), std::min(limit, DBL_MAX)};
+      NearestForeign query{{}, tree_.tag(slot), std::min(limit, DBL_MAX)};
       tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
       return Neighbour{query.found, query.limit};
     });

@@ -20,6 +20,17 @@ class KdTree {
   static constexpr Index kLeaf = 16;
   static constexpr Index kFan = 8;
 
+  // The tag comes after the last column.
+  struct Box {
+    const double* edges;
+    double low(Offset column) const { return edges[column * kBoxStride]; }
+    double high(Offset column) const { return edges[column * kBoxStride + kFan]; }
+    template <class V>
+    HK_INLINE V gap(Offset column, const V& value) const {
+      return greater(greater(low(column) - value, value - high(column)), V());
+    }
+  };
+
   // Tags start at 0.
   KdTree(MatrixView points, Context& context);
   // Gives every point a residual, of 0.
@@ -46,11 +57,10 @@ class KdTree {
   // Visits slots outwards from `slot`, nearest first. A query has:
   //   limit                       what it still wants to beat; it may lower this as it goes
   //   bound(gap2, low, high)      a lower bound from a squared gap and a range of tags
+  //   reaches<V>(box)             whether to open a box whose bound is within the limit
   //   kSorted                     how many slots of a leaf it wants in order of bound
   //   visit(other, bound)         called for each other slot whose bound is within the limit
   // With kFromLeaf it starts from the box of the slot's leaf, and visits leaves and not slots.
-  // It then first asks reaches(box), where a column's low is at box[column * kLeaf] and its high
-  // kFan further on.
   // Returns how many leaves and nodes it opened.
   template <class V, bool kMovable, bool kFromLeaf = false, class Query>
   HK_INLINE Index search(Index slot, Query& query) const {
@@ -81,9 +91,7 @@ class KdTree {
       } else {
         Frame& frame = frames[level];
         const int k = take_least<V, kFan>(frame.bounds, frame.open, query.limit);
-        if constexpr (kFromLeaf) {
-          if (k != kNone && !query.reaches(boxes(level, frame.node) + k)) continue;
-        }
+        if (k != kNone && !query.template reaches<V>(Box{boxes(level, frame.node) + k})) continue;
         if (k == kNone) {
           ++level;
         } else if (level > 0) {
@@ -216,6 +224,14 @@ class KdTree {
   Buffer<double> leaves_;      // dead and empty slots hold NaN
   Buffer<double> residuals_;   // laid out like leaves_
   Buffer<double> boxes_;
+};
+
+// For a query that has no second test of a box.
+struct OpensAll {
+  template <class V>
+  HK_INLINE static bool reaches(KdTree::Box /*box*/) {
+    return true;
+  }
 };
 
 }  // namespace hk
