@@ -112,6 +112,13 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   return best;
 }
 
+// Only under complete linkage can a union be as near as its nearer part.
+bool CentreSearch::still_within(Index slot, Neighbour heir, int worker) {
+  if (linkage_ != Linkage::kComplete) return false;
+  farthest_[worker].aim_from(slot);
+  return farthest_[worker].measure(heir.id, heir.distance) <= heir.distance;
+}
+
 void CentreSearch::merge_one(const Merge& merge, int worker) {
   const Index a = merge.a;
   const Index b = merge.b;
@@ -149,7 +156,7 @@ bool CentreSearch::spent() {
   return members_.budget < 0 || near_tie_;
 }
 
-void CentreSearch::rebuild() {
+void CentreSearch::rebuild(Array<Neighbour>& known) {
   const Index p = tree_.dimension();
     Array<Index> living;
   context_.parallel_collect(size(), 4, living, [&](Index slot, Array<Index>& found) {
@@ -168,6 +175,14 @@ const Buffer<double> centres(Offset{count} * p);
     for (Index k = 0; k < p; ++k) packed.residual(slot, k) = tree_.residual(old[slot], k);
   });
   packed.refit_all(context_);
+  if (!known.empty()) {
+    const Buffer<Index> new_slot(size());
+    context_.parallel_each(count, 2, [&](Index slot) { new_slot[old[slot]] = slot; });
+    known = context_.tabulate(count, [&](Index slot) {
+      const Neighbour nearest = known[old[slot]];
+      return nearest.id == kNone ? Neighbour() : Neighbour{new_slot[nearest.id], nearest.distance};
+    });
+  }
   tree_ = std::move(packed);
   object_ = context_.gather(object_, old);
   weight_ = context_.gather(weight_, old);

@@ -33,6 +33,7 @@ class CentreSearch : public NeighbourSearch {
   Index size() const override { return tree_.size(); }
   double search_cost() const override;
   Neighbour nearest(Index slot, int worker) override;
+  bool still_within(Index slot, Neighbour heir, int worker) override;
   void merge(Span<const Merge> merges) override;
   void expect(Index slot) const override {
     __builtin_prefetch(&weight_[slot]);
@@ -40,8 +41,8 @@ class CentreSearch : public NeighbourSearch {
   }
   bool spent() override;
 
-  // Packs the living clusters into a new tree, which renumbers them.
-  void rebuild();
+  // Packs the living clusters into a new tree, which renumbers them, in `known` too.
+  void rebuild(Array<Neighbour>& known);
   // The object that names the cluster in each slot.
   const Array<Index>& objects() const { return object_; }
   // For average and mcquitty.

@@ -54,7 +54,7 @@ class KdTree {
   void refit_all(Context& context) { refit_columns(0, context); }
   void refit_tags(Context& context) { refit_columns(p_, context); }
 
-  // Visits slots outwards from `slot`, nearest first. A query has:
+  // Visits slots outwards from `slot`. A query has:
   //   limit                       what it still wants to beat; it may lower this as it goes
   //   bound(gap2, low, high)      a lower bound from a squared gap and a range of tags
   //   reaches<V>(box)             whether to open a box whose bound is within the limit
@@ -70,7 +70,7 @@ class KdTree {
       unsigned open;
     };
     Frame frames[kMostLevels];
-    Index opened = 0;
+    Index opened = 0; bool fresh = false;
     Index child = slot / kLeaf;
     Index leaf = kFromLeaf ? kNone : child;
     unsigned open_slots = kAllSlots ^ (1U << (slot % kLeaf));
@@ -90,9 +90,15 @@ class KdTree {
         node = child /= kFan;
       } else {
         Frame& frame = frames[level];
-        const int k = take_least<V, kFan>(frame.bounds, frame.open, query.limit);
-        if (k != kNone && !query.template reaches<V>(Box{boxes(level, frame.node) + k})) continue;
-        if (k == kNone) {
+                // The nearest child sets a good limit. Sorting the others costs more than it saves.
+        const int k = std::exchange(fresh, false)
+                          ? take_least<V, kFan>(frame.bounds, frame.open, query.limit)
+                          : take_next(frame.open);
+        if (k != kNone && (frame.bounds[k] > query.limit ||
+                           !query.template reaches<V>(Box{boxes(level, frame.node) + k}))) {
+          continue;
+        }
+if (k == kNone) {
           ++level;
         } else if (level > 0) {
           node = frame.node * kFan + k;
@@ -106,7 +112,7 @@ class KdTree {
       if (node == kNone) continue;
       bound_children<V, kMovable, kFromLeaf>(slot, boxes(level, node), frames[level].bounds, query);
       frames[level].node = node;
-      frames[level].open = open;
+      frames[level].open = open; fresh = true;
       ++opened;
     }
   }
@@ -131,6 +137,10 @@ class KdTree {
   }
   bool fit_box(Index level, Index child, Index first_column) const;
   void refit_columns(Index first_column, Context& context);
+
+  HK_INLINE static int take_next(unsigned& open) {
+    return open == 0 ? kNone : lowest_bit(std::exchange(open, open & (open - 1)));
+  }
 
   // Closes and returns the open place with the least bound within `limit`, or kNone.
   template <class V, int kCount>

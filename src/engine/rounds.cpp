@@ -7,16 +7,17 @@ namespace {
 
 class Rounds {
  public:
-  Rounds(NeighbourSearch& search, Index goal, Context& context)
+  Rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context)
       : search_(search),
         context_(context),
         wanted_(search.size() - goal),
                 open_(context.sequence(search.size())),
-        nearest_(context.repeat(search.size(), Neighbour())),
-        searched_at_(context.repeat(search.size(), kNone)),
+        nearest_(known),
+        searched_at_(context.repeat(search.size(), 0)),
         changed_at_(context.repeat(search.size(), 0)),
         state_(search.size(), State::kOpen) {
-merges_.reserve(search.size());
+    if (known.empty()) known = context.repeat(search.size(), Neighbour());
+    merges_.reserve(search.size());
   }
 
   Merges run() {
@@ -30,6 +31,9 @@ merges_.reserve(search.size());
       const auto closed = [&](Index cluster) { return state_[cluster] != State::kOpen; };
       open_.erase(std::remove_if(open_.begin(), open_.end(), closed), open_.end());
     }
+    context_.parallel_each(count_of(nearest_), 3, [&](Index cluster) {
+      if (!is_current(cluster)) nearest_[cluster].id = kNone;
+    });
     return std::move(merges_);
   }
 
@@ -39,19 +43,26 @@ merges_.reserve(search.size());
 
   bool done() const { return count_of(merges_) >= wanted_ || search_.spent(); }
 
+    bool is_current(Index cluster) const {
+    const Index known = nearest_[cluster].id;
+    return known != kNone &&
+           searched_at_[cluster] >= std::max(changed_at_[cluster], changed_at_[known]);
+  }
+
   // Searches only if the cluster or its last answer has changed. Returns whether it did.
   bool refresh(Index cluster, int worker) {
-    const Index known = nearest_[cluster].id;
-    if (known != kNone &&
-        searched_at_[cluster] >= std::max(changed_at_[cluster], changed_at_[known])) {
-      return false;
+    if (is_current(cluster)) return false;
+    Neighbour& nearest = nearest_[cluster];
+        const bool unchanged = nearest.id != kNone && searched_at_[cluster] >= changed_at_[cluster];
+    if (unchanged && state_[nearest.id] == State::kGone) nearest.id = nearest_[nearest.id].id;
+    if (!unchanged || state_[nearest.id] == State::kGone || !search_.still_within(cluster, nearest, worker)) {
+nearest = search_.nearest(cluster, worker);
     }
-    nearest_[cluster] = search_.nearest(cluster, worker);
     searched_at_[cluster] = count_of(merges_);
     return true;
   }
 
-  bool leads_nowhere(Index cluster) const {
+bool leads_nowhere(Index cluster) const {
     const Index id = nearest_[cluster].id;
     return id == kNone || state_[id] == State::kStuck;
   }
@@ -63,6 +74,7 @@ merges_.reserve(search.size());
       changed_at_[merge.a] = changed_at_[merge.b] = count_of(merges_);
       state_[merge.a] = State::kOpen;
       state_[merge.b] = State::kGone;
+      nearest_[merge.b].id = merge.a;
     });
     search_.merge(fresh);
     context_.advance(fresh.size());
@@ -130,7 +142,7 @@ merges_.reserve(search.size());
   Index wanted_;
   Merges merges_;
   Array<Index> open_;
-  Array<Neighbour> nearest_;
+  Array<Neighbour>& nearest_;  // of a cluster that is gone: the one that took it in
   Array<Index> searched_at_;  // times are counted in merges
   Array<Index> changed_at_;
   std::vector<State> state_;
@@ -140,8 +152,13 @@ merges_.reserve(search.size());
 
 }  // namespace
 
+Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context) {
+  return Rounds(search, goal, known, context).run();
+}
+
 Merges merge_in_rounds(NeighbourSearch& search, Index goal, Context& context) {
-  return Rounds(search, goal, context).run();
+  Array<Neighbour> known;
+  return merge_in_rounds(search, goal, known, context);
 }
 
 }  // namespace hk

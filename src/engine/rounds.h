@@ -32,6 +32,8 @@ class NeighbourSearch {
   virtual double search_cost() const = 0;
   // kNone if the nearest cannot be proven. Threads ask about distinct clusters.
   virtual Neighbour nearest(Index cluster, int worker) = 0;
+  // Whether `heir`, which took in the nearest of `cluster`, is still within the same distance.
+  virtual bool still_within(Index /*cluster*/, Neighbour /*heir*/, int /*worker*/) { return false; }
   // In each merge `a` absorbs `b`. No cluster appears twice.
   virtual void merge(Span<const Merge> merges) = 0;
   // A hint that `cluster` will soon be searched from or merged.
@@ -45,5 +47,9 @@ class NeighbourSearch {
 // Merges until at most `goal` clusters are left, or no pair can be proven mutual. The merges are
 // not in order of height.
 Merges merge_in_rounds(NeighbourSearch& search, Index goal, Context& context);
+
+// The same in stages. `known` is empty, or holds the nearest of each cluster or else kNone. On
+// return it holds what is still known.
+Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context);
 
 }  // namespace hk

@@ -141,16 +141,16 @@ class RowFit {
     Attempt attempt;
     attempt.merges.reserve(n_);
     context_.begin_stage("Merging", n_);
-    for (;;) {
+    for (Array<Neighbour> known;;) {
       // The tree is rebuilt when a third of it is left, until that no longer pays.
       const bool last = search.size() < (is_geometric(linkage_) ? 200 : 12);
       const Index goal = last ? fewest : std::max(fewest, search.size() / 3);
-      const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, context_)}
+      const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, known, context_)}
                                                   : merge_in_order(search, goal, margin_, context_);
       append_merges(attempt.merges, part.merges, search.objects(), context_);
       attempt.near_tie = part.near_tie || search.near_tie();
       if (attempt.near_tie || search.spent() || n_ - count_of(attempt.merges) <= fewest) break;
-      search.rebuild();
+      search.rebuild(known);
     }
     if (pools && !attempt.near_tie) {
       sweep_computed(*members, passes_over({order.begin(), order.end()}), search.partition(), sweep_settings(), attempt,
