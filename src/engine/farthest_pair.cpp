@@ -116,8 +116,8 @@ void FarthestPair::merge(Index a, Index b) {
 void FarthestPair::aim_from(Index slot) {
   aim_ = slot;
   const PointLists::List& list = lists_.in_slot[slot];
-  outpost_count_ = std::min(list.size, kOutposts);
-  if (list.size == 1) return;
+  alone_ = list.size == 1;
+  if (alone_) return;
   outposts_.resize(Offset{kOutposts} * p_);
   for (Index lane = 0, member = list.head; lane < (list.size > kPanel ? kOutposts : kPanel);
        ++lane) {

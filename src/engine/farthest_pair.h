@@ -71,10 +71,9 @@ class alignas(kCacheLine) FarthestPair {
 
   template <class V, class Gap>
   HK_INLINE bool all_within(double variance, double limit, Gap gap_of) const {
-    if (outpost_count_ == 1) return true;
-    const V most = outpost_count_ <= kPanel ? greatest_sum<V, kPanel>(outposts_.data(), gap_of)
-                                            : greatest_sum<V, kOutposts>(outposts_.data(), gap_of);
-    return (limit * (1 + kRounding) < most + variance).bits() == 0;
+        if (alone_) return true;
+    const V most = greatest_sum<V, kPanel>(outposts_.data(), gap_of);
+return (limit * (1 + kRounding) < most + variance).bits() == 0;
   }
 
   // The lanes' greatest is the greatest sum of squared gaps among the first kWidth points of a panel.
@@ -106,7 +105,7 @@ class alignas(kCacheLine) FarthestPair {
   Index p_;
   Context& context_;
   Index aim_ = kNone;
-  Index outpost_count_ = 0;
+  bool alone_ = true;  // whether aim_ is one point, and so has no outposts
   std::vector<double> outposts_;  // of aim_, column by column
   std::vector<double> room_;
   std::vector<Reach> from_a_;

@@ -138,13 +138,16 @@ class RowFit {
                         {pools ? &*members : nullptr, measure_, pair_count(n_) / 64}, margin_,
                         context_);
     const Index fewest = pools ? std::min(n_ / 8 + 1, 2000) : 1;
+    // The tree is rebuilt when this share of it is left: sooner where searches are dear, unless, as
+    // with the heap, they must then all be made again.
+    const double left =
+        std::clamp(is_reducible(linkage_) ? 1 - 1.3 / rows_.dimension() : 0, 1.0 / 3, 0.8);
     Attempt attempt;
     attempt.merges.reserve(n_);
     context_.begin_stage("Merging", n_);
     for (Array<Neighbour> known;;) {
-      // The tree is rebuilt when a third of it is left, until that no longer pays.
       const bool last = search.size() < (is_geometric(linkage_) ? 200 : 12);
-      const Index goal = last ? fewest : std::max(fewest, search.size() / 3);
+      const Index goal = last ? fewest : std::max(fewest, static_cast<Index>(search.size() * left));
       const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, known, context_)}
                                                   : merge_in_order(search, goal, margin_, context_);
       append_merges(attempt.merges, part.merges, search.objects(), context_);
