@@ -22,14 +22,14 @@ class Replay {
         label_(sequence(matrix.size())),
         weight_(std::move(weights)) {}
 
-  // `source` may be the matrix itself.
-  void read(const TileSource& source) {
+  // `source` may be the matrix itself, unless it is to be squared.
+  void read(const TileSource& source, bool square) {
     const Index n = table_.size();
     for_each_band(source, band_starts(source), "Reading distances", context_,
                   [&](Index first, Index last, Tile& tile, int) {
                     bool safe = true;
                     for_each_tile(source, first, last, tile, context_, [&](auto segments) {
-                      safe &= table_.write(segments, kLargestSafe / n);
+                      safe &= table_.write(segments, square, kLargestSafe / n);
                     });
                     if (!safe) check_extremes(first, last);
                   });
@@ -51,6 +51,7 @@ class Replay {
       }
       const double beyond_j = table_.nearest()[j];
       table_.hide(j);
+      // A rival is the next nearest to i or j. Any other pair that close counts as one too.
       if (margin > 0) {
         result.near_tie |= within(lesser(beyond_j, closest_after(i).value), height, margin);
       }
@@ -131,7 +132,7 @@ class Replay {
   }
 
   // Updates the distances from the union to rows `first` to `last` - 1. Dead ones are updated too.
-  template <class V, class Update>
+  template <class V, bool kLarge, class Update>
   HK_INLINE void walk(Index i, Index j, Index first, Index last, Update update, Touched& touched) {
     double* const* rows = table_.rows();
     const double* weight = weight_.data();
@@ -141,16 +142,12 @@ class Replay {
     const auto column = [=](Offset index) HK_KERNEL {
       return [=](Offset k) HK_KERNEL { return rows[k] + (index - 1); };
     };
-    // A matrix that fits the cache needs no help.
-    const Index margin = table_.size() >= 1000 ? kLookAhead + V::kLanes : table_.size();
-    const auto request = [=](auto at, Index index) HK_KERNEL {
-      if (at.i < index - margin) at.request(kLookAhead, column(index));
+        const auto request = [=](auto at, Index index) HK_KERNEL {
+      if (kLarge && at.i + kLookAhead + V::kLanes < index) at.request(kLookAhead, column(index));
     };
-    // Free of branches, so that the reads of many rows overlap.
-    Touched::Rows* next = touched.rows;
+Touched::Rows* next = touched.rows;
     const auto note = [&](auto at, const auto& changed) HK_KERNEL {
-      *next = {static_cast<Index>(at.i), bits_of(changed)};
-      next += static_cast<int>(bits_of(changed) != 0);
+      if (bits_of(changed) != 0) *next++ = {static_cast<Index>(at.i), bits_of(changed)};
     };
     // Rows before i reach both clusters down a column, and those before j reach that one so.
     for_each_value<V>(first, std::min(last, i), [&](auto at) HK_KERNEL {
@@ -158,7 +155,7 @@ class Replay {
       request(at, j);
       const auto value = update(at.gather(column(i)), at.gather(column(j)), at(weight));
       at.scatter(column(i), value);
-      at.put(floors, lesser(value, at(floors)));
+      if (kLarge) at.put(floors, lesser(value, at(floors)));
       note(at, either(either(at(neighbour) == 1.0 * i, at(neighbour) == 1.0 * j),
                       value < at(nearest)));
     });
@@ -177,28 +174,31 @@ class Replay {
     touched.count = static_cast<Index>(next - touched.rows);
   }
 
+  // Calls use(update), where update(a, b, weight) is the linkage's formula for this join.
+  template <class Use>
+  HK_INLINE void with_update(Join join, Use use) const {
+    if (update_.careful) {
+      return use([&](const auto& a, const auto& b, const auto& weight) HK_KERNEL { return update_.of(a, b, weight, join); });
+    }
+    with_rule(update_.linkage, [&](auto rule) HK_KERNEL {
+      use([=](const auto& a, const auto& b, const auto& weight) HK_KERNEL { return decltype(rule)::update(a, b, weight, join); });
+    });
+  }
+
   // All that a merge changes in the rows and columns of some blocks. Returns their closest row.
   Least update_blocks(const Step& step, Index first_block, Index last_block) {
     const Index end = table_.block_end(last_block - 1);
     const Index i = step.i;
-    const Join join = step.join;
     return vectorised(update_.wide, [&](auto target) HK_KERNEL {
       using V = Vec<decltype(target)>;
       Touched touched;
       for (Index first = first_block * kBlock; first < end; first += Touched::kRows) {
         const Index last = std::min(end, first + Touched::kRows);
-        if (update_.careful) {
-          const auto update = [&](const auto& a, const auto& b, const auto& weight)
-                                  HK_KERNEL { return update_.of(a, b, weight, join); };
-          walk<V>(i, step.j, first, last, update, touched);
-        } else {
-          with_rule(update_.linkage, [&](auto rule) HK_KERNEL {
-            const auto update = [=](const auto& a, const auto& b, const auto& weight)
-                                    HK_KERNEL { return decltype(rule)::update(a, b, weight, join); };
-            walk<V>(i, step.j, first, last, update, touched);
-          });
-        }
-        for (const Touched::Rows rows : Span<Touched::Rows>(touched.rows, touched.count)) {
+                        with_update(step.join, [&](auto update) HK_KERNEL {
+          if (table_.has_floors()) return walk<V, true>(i, step.j, first, last, update, touched);
+          walk<V, false>(i, step.j, first, last, update, touched);
+        });
+for (const Touched::Rows rows : Span<Touched::Rows>(touched.rows, touched.count)) {
           for (unsigned open = rows.lanes; open != 0; open &= open - 1) {
             const Index row = rows.first + lowest_bit(open);
             if (row < i && *table_.cell(row, i) < table_.nearest()[row]) {
@@ -223,24 +223,21 @@ class Replay {
   std::vector<double> weight_;
 };
 
-Attempt replay_into(Triangle& matrix, const TileSource& source, std::vector<double> weights,
-                    const Updater& update, double margin, Context& context) {
-  Replay state(matrix, std::move(weights), update, context);
-  state.read(source);
-  return state.run(margin);
-}
-
 }  // namespace
 
-Attempt replay(const TileSource& source, std::vector<double> weights, const Updater& update,
-               double margin, Context& context) {
+Attempt replay(const TileSource& source, bool square, std::vector<double> weights,
+               const Updater& update, double margin, Context& context) {
   Triangle matrix(source.size(), context);
-  return replay_into(matrix, source, std::move(weights), update, margin, context);
+  Replay state(matrix, std::move(weights), update, context);
+  state.read(source, square);
+  return state.run(margin);
 }
 
 Attempt replay_in_place(Triangle& matrix, std::vector<double> weights, const Updater& update,
                         double margin, Context& context) {
-  return replay_into(matrix, matrix, std::move(weights), update, margin, context);
+  Replay state(matrix, std::move(weights), update, context);
+  state.read(matrix, false);
+  return state.run(margin);
 }
 
 }  // namespace hk

@@ -23,8 +23,9 @@ constexpr double kLargestSafe = 1e280;
 // The distances need Updater::careful.
 struct OutOfRange : std::exception {};
 
-// Works on a copy of `source`. Throws for a distance that is missing or minus infinity.
-Attempt replay(const TileSource& source, std::vector<double> weights, const Updater& update,
+// Works on a copy of `source`, or of its squares. Throws for a distance that is missing or minus
+// infinity.
+Attempt replay(const TileSource& source, bool square, std::vector<double> weights, const Updater& update,
                double margin, Context& context);
 
 // Overwrites `matrix`, which must own its values.

@@ -23,27 +23,31 @@ ReplayTable::ReplayTable(Triangle& matrix, Index parts, bool wide)
   std::fill(nowhere_, gone_, kNaN);
   std::fill_n(gone_, n_, 0.0);
   nearest_[n_ - 1] = neighbour_[n_ - 1] = kNaN;
-  if (!has_floors()) std::fill_n(floor_, blocks() * n_, 0.0);
 }
 
-bool ReplayTable::write(Span<const Segment> segments, double limit) {
-  return vectorised(wide_, [&, limit](auto target) HK_KERNEL {
+bool ReplayTable::write(Span<const Segment> segments, bool square, double limit) {
+  return vectorised(wide_, [&, square, limit](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
     auto safe = V(0.0) < limit;
-    for (const Segment& segment : segments) {
-            const double* from = segment.values;
-      double* to = cell(segment.row, segment.begin);
-      cover_values<V>(segment.size(), [&](auto at) HK_KERNEL {
-        const auto value = at(from);
-        safe = safe & (magnitude(V(value)) < limit);
-        at.put(to, value);
-      });
-      // While the values are still in the cache.
-      const bool whole = segment.end == n_;
-      set_floors<V>(segment.row, segment.begin / kBlock, whole ? blocks() : segment.end / kBlock);
-      if (whole) find_nearest<V>(segment.row);
-}
-    return (!safe).bits() == 0;
+        // Each row is read back one turn after it was written: from the cache, with no wait.
+    for (Offset turn = 0; turn <= segments.size(); ++turn) {
+      if (turn < segments.size()) {
+        const double* from = segments[turn].values;
+        double* to = cell(segments[turn].row, segments[turn].begin);
+        cover_values<V>(segments[turn].size(), [&](auto at) HK_KERNEL {
+          auto value = at(from);
+ if (square) value = value * value;
+          safe = safe & (magnitude(V(value)) < limit);
+          at.put(to, value);
+        });
+      }
+      if (turn == 0) continue;
+      const Segment& done = segments[turn - 1];
+      const bool whole = done.end == n_;
+      set_floors<V>(done.row, done.begin / kBlock, whole ? blocks() : done.end / kBlock);
+      if (whole) find_nearest<V>(done.row);
+    }
+return (!safe).bits() == 0;
   });
 }
 
@@ -74,10 +78,11 @@ std::vector<Index> ReplayTable::compact(Context& context) {
       using V = Vec<decltype(target)>;
       for (Index row = first; row < last; ++row) {
         double* values = cell(row, row + 1);
-        const auto old = [values, from = kept.data() + row + 1, skipped = kept[row] + Offset{1}](
-                             Offset k) HK_KERNEL { return values + (from[k] - skipped); };
-        for_each_value<V>(n_ - row - 1, [=](auto at) HK_KERNEL { at.put(values, at.gather(old)); });
-        set_floors<V>(row, 0, blocks());
+                const Index* from = kept.data() + row + 1;
+        const Offset skipped = kept[row] + 1;
+        HK_UNROLL_4
+        for (Index k = 0, count = n_ - row - 1; k < count; ++k) values[k] = values[from[k] - skipped];
+set_floors<V>(row, 0, blocks());
       }
     });
   });

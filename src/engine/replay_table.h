@@ -21,6 +21,8 @@ class ReplayTable {
 
   // Rows, living or dead, since the last compaction.
   Index size() const { return n_; }
+// A smaller table fits the cache, and its rows are as quick to read whole.
+  bool has_floors() const { return n_ > 4 * kBlock; }
   Index blocks() const { return ceil_div(n_, kBlock); }
   Index block_end(Index block) const { return std::min(n_, (block + 1) * kBlock); }
 
@@ -30,12 +32,12 @@ class ReplayTable {
   // Both are NaN for a row that is dead or last. A neighbour is a double, to be compared in vectors.
   double* nearest() const { return nearest_; }
   double* neighbours() const { return neighbour_; }
-  // By row. They must be lowered along with the distances.
+  // By row. If has_floors(), they must be lowered along with the distances.
   double* floors(Index block) const { return floor_ + Offset{block} * n_; }
 
-    // Copies distances in, each row from left to right. Returns whether all are of a size below
-  // `limit`.
-  bool write(Span<const Segment> segments, double limit);
+    // Copies in distances or their squares, each row from left to right. Returns whether all are of a
+  // size below `limit`.
+  bool write(Span<const Segment> segments, bool square, double limit);
 
 // Takes a cluster out of every search. Its row can be read until it is released.
   void hide(Index row) { gone_[row] = nearest_[row] = neighbour_[row] = kNaN; }
@@ -77,9 +79,6 @@ nearest_[row] = least.place < n_ ? least.value : kNaN;
 }
 
  private:
-  // Shorter rows are as quick to read whole.
-  bool has_floors() const { return n_ > 4 * kBlock; }
-
   // kNone if there is no finite floor.
   Index lowest_block(Index row) const {
     if (!has_floors()) return kNone;

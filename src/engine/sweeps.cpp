@@ -57,7 +57,7 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
   const Updater update{settings.linkage, context.wide_vectors()};
   const Attempt rest = blaming(names, [&] {
     return owned ? replay_in_place(*owned, std::move(weights), update, settings.margin, context)
-                 : replay(*given, std::move(weights), update, settings.margin, context);
+                 : replay(*given, false, std::move(weights), update, settings.margin, context);
   });
   append_merges(attempt.merges, rest.merges, names, context);
   attempt.near_tie |= rest.near_tie;

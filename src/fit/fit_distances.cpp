@@ -122,15 +122,16 @@ Merges replay_exactly(const PairSource& source, bool squared, const Request& req
                       Context& context) {
   const bool wide = context.wide_vectors();
   const bool square = request.on_squares() && !squared;
+    const std::vector<double> weights = first_weights(request);
   Merges merges;
   try {
-    merges = replay(Adjusted(source, square, first_weights(request), wide), request.weights,
-                    {request.linkage, wide}, 0, context)
-                 .merges;
-    if (square && lost_to_underflow(merges, source)) throw OutOfRange();
+    // Weights apply to the squares. Without any, squaring while copying spares a pass.
+    const Adjusted adjusted(source, square && !weights.empty(), weights, wide);
+    merges = replay(adjusted, square && weights.empty(), request.weights, {request.linkage, wide}, 0, context).merges;
+if (square && lost_to_underflow(merges, source)) throw OutOfRange();
     if (request.on_squares()) take_roots(merges);
   } catch (const OutOfRange&) {
-    merges = replay(Adjusted(source, false, first_weights(request), wide, square), request.weights,
+    merges = replay(Adjusted(source, false, weights, wide, square), false, request.weights,
                     {request.linkage, wide, true, square}, 0, context)
                  .merges;
     if (squared) take_roots(merges);
