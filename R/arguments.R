@@ -34,7 +34,8 @@ match_choice <- function(x, choices, arg) {
     return(x[[1L]])
   }
   if (is.factor(x)) x <- as.character(x)
-  found <- if (is_string(x)) pmatch(tolower(x), tolower(choices)) else NA
+  found <- if (is_string(x)) pmatch(x, choices) else NA
+  if (is.na(found) && is_string(x)) found <- pmatch(tolower(x), tolower(choices))
   if (is.na(found)) {
     abort(
       "argument", "`", arg, "` must be ", enumerate(quoted(choices), Inf, "or"),

@@ -35,16 +35,17 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL) {
   }
   k <- sort(unique(vapply(k, check_count, 1L, "k", most = n)))
   heights <- c(0, tree$height, NA)
-  result <- data.frame(
+  unknown <- rep(NA_real_, length(k))
+  result <- list(
     k = k, height = heights[n - k + 1L], gap = heights[n - k + 2L] - heights[n - k + 1L],
-    silhouette = NA_real_, calinski_harabasz = NA_real_, wss = NA_real_
+    silhouette = unknown, calinski_harabasz = unknown, wss = unknown
   )
   if (has_data(tree) || !is.null(data)) {
     space <- space_of(tree, data)
     result[c("silhouette", "calinski_harabasz", "wss")] <- score_cuts(tree, space, k)
     if (space$by_column) result$holdout <- holdout_scores(space$window, tree$recipe, k)
   }
-  structure(result, class = c("hc_choose_k", "data.frame"))
+  structure(list2DF(result), class = c("hc_choose_k", "data.frame"))
 }
 
 leaf_groups_at <- function(tree, k) {

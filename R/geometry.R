@@ -10,6 +10,9 @@ abort_geometry <- function(linkage, ...) {
 # The linkage, metric and power of a fit, checked against each other.
 check_method <- function(linkage, distance, p) {
   linkage <- match_linkage(linkage)
+  if (identical(distance, "euclidean")) {
+    return(list(linkage = linkage, distance = distance, p = 2))
+  }
   distance <- if (is_choice(distance, metric_names)) {
     distance[[1L]]
   } else {

@@ -161,7 +161,7 @@ cut_text <- function(groups) {
 #' @export
 as.data.frame.hc_groups <- function(x, ...) {
   id <- if (is.null(names(x$cluster))) seq_along(x$cluster) else names(x$cluster)
-  result <- data.frame(id = id, group = unname(x$cluster))
+  result <- list2DF(list(id = id, group = unname(x$cluster)))
   if (is_series(x$tree)) result$status <- status_of(x$tree$recipe$status, x$cluster)
   result
 }
@@ -236,10 +236,10 @@ hc_peers <- function(groups, id, n = 10, data = NULL) {
   }
   nearest <- utils::head(order(distance), n)
   peers <- peers[nearest]
-  data.frame(
+  list2DF(list(
     id = if (is.null(names(cluster))) peers else names(cluster)[peers],
     group = unname(cluster[peers]), distance = distance[nearest]
-  )
+  ))
 }
 
 find_object <- function(id, labels, count) {

@@ -50,5 +50,5 @@ hclust <- function(d, method = "complete", members = NULL) {
     )
   }
   fields <- core_fit_distances(d, match(method, linkage_names), members, TRUE, labels)
-  new_hclust(fields, labels, method, match.call(), attr(d, "method"))
+  new_hclust(fields, labels, method, match.call(hclust, sys.call()), attr(d, "method"))
 }

@@ -9,6 +9,11 @@ plain_numbers <- function(column) if (inherits(column, "integer64")) as.double(c
 
 # As stats::dist() reads its input, except that nothing is silently turned into NA.
 as_numeric_matrix <- function(x, arg) {
+  if (!is.object(x) && holds_numbers(x)) {
+    if (!is.matrix(x)) x <- as.matrix.default(x)
+    if (!is.double(x)) storage.mode(x) <- "double"
+    return(x)
+  }
   if (is.data.frame(x)) {
     x <- frame_to_matrix(x, arg)
   } else if (is.null(x) || is.function(x) || is.environment(x)) {
@@ -28,7 +33,9 @@ as_numeric_matrix <- function(x, arg) {
 
 # NULL unless all columns are bare numbers. as.matrix() takes longer than clustering a small table.
 plain_matrix <- function(x) {
-  labels <- if (.row_names_info(x) > 0L) as.character(attr(x, "row.names"))
+  # A data.table has no row names, whatever its attribute still holds.
+  named <- .row_names_info(x) > 0L && !inherits(x, "data.table")
+  labels <- if (named) as.character(attr(x, "row.names"))
   core_plain_matrix(x, list(labels, attr(x, "names")))
 }
 
@@ -83,7 +90,7 @@ looks_numeric <- function(text) {
   )
   filler <- "^\\s*(#?N/?A|n/?a|NULL|null|None|-+|[.?]|#[A-Z/0]+[!?])\\s*$"
   text[!validEnc(text)] <- ""
-  grepl(number, text) | grepl(filler, text)
+  grepl(paste0(number, "|", filler), text, perl = TRUE)
 }
 
 infinite_rows <- function(x) {

@@ -36,22 +36,22 @@ read_untidy_rows <- function(x, arg, drop_empty) {
   if (length(blank)) {
     inform("empty", "Dropped empty ", name_items(blank, names(x), "column"), " of `", arg, "`.")
   }
-  x[blank] <- NULL
+  if (length(blank)) x <- drop_columns(x, blank)
   ids <- id_columns(x, arg)
   label <- label_column(x, ids, arg)
-  labels <- if (length(label)) as_labels(x[[label]])
+  labels <- if (length(label)) as_labels(.subset2(x, label))
   label_name <- if (length(label)) names(x)[label]
-  x[union(label, ids)] <- NULL
+  x <- drop_columns(x, c(label, ids))
   x <- as_numeric_matrix(x, arg)
-  if (length(label)) rownames(x) <- labels
+  if (length(label)) dimnames(x) <- list(labels, dimnames(x)[[2L]])
   check_no_total(x, arg)
   list(x = x, label_column = label_name, empty = empty)
 }
 
 check_no_total <- function(x, arg) {
   last <- if (nrow(x) > 2L) dimnames(x)[[1L]][nrow(x)]
-  total <- "^\\s*((grand )?totals?|sum)\\W*$"
-  if (length(last) && grepl(total, last, TRUE, useBytes = TRUE)) {
+  total <- "^\\s*((grand )?totals?|sum)[[:punct:][:space:]]*$"
+  if (length(last) && grepl(total, last, TRUE, perl = TRUE, useBytes = TRUE)) {
     abort(
       "total", "The last row of `", arg, "` is ", quoted(last),
       ", which is no object to cluster. Drop it."
@@ -87,7 +87,7 @@ empty_rows <- function(x) {
   if (!length(x)) {
     return(integer())
   }
-  rows <- which(is_missing_cell(x[[1L]]))
+  rows <- which(is_missing_cell(.subset2(x, 1L)))
   for (column in if (length(rows)) x) rows <- rows[is_missing_cell(column)[rows]]
   rows
 }
@@ -99,12 +99,25 @@ drop_rows <- function(x, rows, keep_numbers = FALSE) {
   x
 }
 
+# `[<-` would take longer than clustering a small table.
+drop_columns <- function(x, columns) {
+  kept <- .subset(x, !seq_along(x) %in% columns)
+  attributes(kept) <- list(
+    names = names(kept), row.names = .row_names_info(x, 0L), class = "data.frame"
+  )
+  kept
+}
+
 is_numbering <- function(column) {
   is.numeric(column) && !anyNA(column) && all(column == round(column)) && !anyDuplicated(column)
 }
 
 # Columns of numbers that identify rows. As features they would decide the tree.
 id_columns <- function(x, arg) {
+  starts_whole <- function(column) is.numeric(column) && isTRUE(column[1L] == round(column[1L]))
+  if (!any(vapply(x, starts_whole, NA))) {
+    return(integer())
+  }
   names <- names(x)
   named <- grepl(
     "^(id|index|row|rowid|row[._ ]?(names?|number)|[.]{3}1|unnamed.*0|.*[._ ]id)$", names, TRUE
@@ -133,8 +146,8 @@ looks_like_row_numbers <- function(column, name) {
 }
 
 is_label_name <- function(name) {
-  grepl("(^|[._ ])(id|code|name|zip|zipcode|postcode)s?$", name, TRUE) ||
-    grepl("[a-z](ID|Id|Code|Name)$", name)
+    word <- "(?i:(^|[._ ])(id|code|name|zip|zipcode|postcode)s?)"
+  grepl(paste0(word, "$|[a-z](ID|Id|Code|Name)$"), name, perl = TRUE, useBytes = TRUE)
 }
 
 # The column of a table that holds mostly these labels, as text; or else its row names, if they do.
@@ -167,11 +180,10 @@ rows_kept <- function(recipe, count, rows) {
 label_column <- function(x, ids, arg) {
   text <- which(!vapply(x, function(column) holds_numbers(column) || is_duration(column), NA))
   subject <- function(j) paste0(name_items(j, names(x), "Column"), " of `", arg, "`")
-  for (j in text) {
+    for (j in text[!is_label_name(names(x)[text])]) {
     values <- as.character(utils::head(x[[j]], 1000L))
-    values <- values[!is_blank(values)]
-    if (!is_label_name(names(x)[j]) && mean(looks_numeric(values)) > 0.5) {
-      check_text_numbers(x[[j]], subject(j))
+    if (mean(looks_numeric(values[!is_blank(values)])) > 0.5) {
+check_text_numbers(x[[j]], subject(j))
       abort(
         "text", subject(j), " holds numbers as text. Convert it with `as.numeric()`, or make it ",
         "the row names if it holds labels."
@@ -183,11 +195,11 @@ label_column <- function(x, ids, arg) {
       "text", subject(text), " are not numeric. Keep at most one, as the labels, and drop the rest."
     )
   }
-  if (length(text) && anyDuplicated(x[[text]])) {
+  if (length(text) && anyDuplicated(.subset2(x, text))) {
     abort(
       "text", subject(text), " is not numeric, and cannot be the labels because ",
       quoted(x[[text]][anyDuplicated(x[[text]])]), " is repeated. Drop it or make it unique."
     )
   }
-  utils::head(c(text, ids), 1L)
+  if (length(text)) text else utils::head(ids, 1L)
 }

@@ -36,6 +36,8 @@ test_that("tables as they are saved give the clean tree", {
   expect_clean_tree(suppressMessages(through_csv(lines, readr::read_csv, lazy = FALSE)))
   skip_if_not_installed("data.table")
   expect_clean_tree(through_csv(lines, data.table::fread))
+  named <- structure(USArrests, class = c("data.table", "data.frame"))
+  expect_identical(labels(dist(named)), labels(stats::dist(named)))
 })
 
 test_that("64-bit integers are read by value", {
