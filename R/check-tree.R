@@ -10,14 +10,14 @@ check_tree <- function(tree, arg = "tree") {
     }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }
-    recipe <- .subset2(tree, "recipe")
+  recipe <- .subset2(tree, "recipe")
   if (!is.null(recipe)) check_version(recipe$version, arg)
   if (nzchar(core_bad_field(tree))) convert_fields(tree, arg) else tree
 }
 
 convert_fields <- function(tree, arg) {
   malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ".")
-tree$merge <- check_merge(tree[["merge"]], malformed)
+  tree$merge <- check_merge(tree[["merge"]], malformed)
   if (is.numeric(tree[["height"]])) tree$height <- as.double(tree$height)
   if (is_whole(tree[["order"]])) tree$order <- as.integer(tree$order)
   if (is.list(tree[["labels"]])) tree$labels <- as.character(tree$labels)

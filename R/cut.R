@@ -66,13 +66,13 @@ hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, numbe
 
 # The number of merges to make, after settling any tie at `steps`.
 steps_for <- function(height, steps, ties) {
-    around <- core_tie_around(height, steps)
+  around <- core_tie_around(height, steps)
   none <- around[1L]
   all <- around[2L]
   if (all == steps) {
     return(steps)
   }
-n <- length(height) + 1L
+  n <- length(height) + 1L
   text <- paste0(
     "k = ", n - steps, " falls inside ", count_text(all - none), " merges tied at height ",
     format(height[steps]),
@@ -89,10 +89,10 @@ n <- length(height) + 1L
 }
 
 cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
-    labels <- .subset2(tree, "labels")
+  labels <- .subset2(tree, "labels")
   labels <- if (length(labels)) as.character(labels)
   groups <- core_groups(tree, labels, rule, number == "plot", format_version)
-if (is_series(tree)) add_unfitted(groups, space) else groups
+  if (is_series(tree)) add_unfitted(groups, space) else groups
 }
 
 set_cluster <- function(groups, cluster) {

@@ -29,7 +29,7 @@
 #' plot(tree, cex = 0.6)
 #' table(cutree(tree, k = 3))
 hclust <- function(d, method = "complete", members = NULL) {
-    # The checks below would take as long as clustering twenty objects.
+  # The checks below would take as long as clustering twenty objects.
   tree <- core_plain_hclust(d, method, sys.call(), linkage_names)
   if (!is.null(tree)) {
     return(tree)

@@ -146,7 +146,7 @@ looks_like_row_numbers <- function(column, name) {
 }
 
 is_label_name <- function(name) {
-    word <- "(?i:(^|[._ ])(id|code|name|zip|zipcode|postcode)s?)"
+  word <- "(?i:(^|[._ ])(id|code|name|zip|zipcode|postcode)s?)"
   grepl(paste0(word, "$|[a-z](ID|Id|Code|Name)$"), name, perl = TRUE, useBytes = TRUE)
 }
 
@@ -180,10 +180,10 @@ rows_kept <- function(recipe, count, rows) {
 label_column <- function(x, ids, arg) {
   text <- which(!vapply(x, function(column) holds_numbers(column) || is_duration(column), NA))
   subject <- function(j) paste0(name_items(j, names(x), "Column"), " of `", arg, "`")
-    for (j in text[!is_label_name(names(x)[text])]) {
+  for (j in text[!is_label_name(names(x)[text])]) {
     values <- as.character(utils::head(x[[j]], 1000L))
     if (mean(looks_numeric(values[!is_blank(values)])) > 0.5) {
-check_text_numbers(x[[j]], subject(j))
+      check_text_numbers(x[[j]], subject(j))
       abort(
         "text", subject(j), " holds numbers as text. Convert it with `as.numeric()`, or make it ",
         "the row names if it holds labels."

@@ -71,15 +71,14 @@ SEXP core_groups(SEXP tree, SEXP labels, SEXP rule, bool left_to_right, SEXP ver
 // [[Rcpp::export(rng = false)]]
 SEXP core_plain_cut(SEXP tree, SEXP k, SEXP version) {
   static const hk::ListClass rules(nullptr, {"k", "h", "min_size", "steps"});
-    if (hk::count_in(k) == 0 || !Rf_inherits(tree, "hclust") ||
-      *hk::bad_field(tree) != 0) {
+  if (hk::count_in(k) == 0 || !Rf_inherits(tree, "hclust") || *hk::bad_field(tree) != 0) {
     return R_NilValue;
   }
   SEXP labels = hk::element(tree, "labels");
   if (labels != R_NilValue && (TYPEOF(labels) != STRSXP || XLENGTH(labels) == 0)) return R_NilValue;
-SEXP recipe = hk::element(tree, "recipe");
+  SEXP recipe = hk::element(tree, "recipe");
   if (recipe != R_NilValue &&
-      ( hk::text_of(hk::element(recipe, "kind")) == "series" ||
+      (hk::text_of(hk::element(recipe, "kind")) == "series" ||
        hk::count_in(hk::element(recipe, "version")) != hk::count_in(version))) {
     return R_NilValue;
   }

@@ -40,14 +40,14 @@ SEXP tree_fields(const Merges& merges, Context& context) {
   int* merge = INTEGER(SET_VECTOR_ELT(fields, 0, Rf_allocMatrix(INTSXP, steps, 2)));
   double* height = REAL(SET_VECTOR_ELT(fields, 1, Rf_allocVector(REALSXP, steps)));
   SEXP order = SET_VECTOR_ELT(fields, 2, Rf_allocVector(INTSXP, steps + 1));
-    int* leaves = INTEGER(order);
+  int* leaves = INTEGER(order);
   // All threads share the first touch of these pages.
   context.parallel_each(steps, 4, [&](Index step) {
     height[step] = merges[step].height;
     merge[step] = merge[Offset{steps} + step] = leaves[step] = 0;
   });
   assemble(merges, {merge, steps}, {merge + steps, steps}, {leaves, steps + 1}, context);
-return fields;
+  return fields;
 }
 
 }  // namespace hk
@@ -67,10 +67,10 @@ SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels) {
 // `fields` holds `merge`, `height` and `order`.
 // [[Rcpp::export(rng = false)]]
 SEXP new_hclust(SEXP fields, SEXP labels, SEXP method, SEXP call, SEXP metric) {
-    static const hk::ListClass hclust(
+  static const hk::ListClass hclust(
       "hclust", {"merge", "height", "order", "labels", "method", "call", "dist.method"});
   const Rcpp::Shield<SEXP> tree(hclust.make());
-R_xlen_t next = 0;
+  R_xlen_t next = 0;
   for (SEXP field : {VECTOR_ELT(fields, 0), VECTOR_ELT(fields, 1), VECTOR_ELT(fields, 2), labels,
                      method, call, metric}) {
     SET_VECTOR_ELT(tree, next++, field);

@@ -18,7 +18,7 @@ auto loading_process = getpid();
 
 // Options are read here because getOption() would take a tenth of the time of a small call.
 int thread_count() {
-    static SEXP name = Rf_install("hclustkit.threads");
+  static SEXP name = Rf_install("hclustkit.threads");
   SEXP chosen = Rf_GetOption1(name);
   if (chosen == R_NilValue) return getpid() == loading_process ? default_threads : 1;
   const double threads = Rf_isNumeric(chosen) && XLENGTH(chosen) == 1 ? Rf_asReal(chosen) : 0;
@@ -95,7 +95,8 @@ Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context) {
 }
 
 ListClass::ListClass(const char* name, std::initializer_list<const char*> fields)
-    : name_(name == nullptr ? R_NilValue : lasting_strings({name})), fields_(lasting_strings(fields)) {}
+    : name_(name == nullptr ? R_NilValue : lasting_strings({name})),
+      fields_(lasting_strings(fields)) {}
 
 SEXP ListClass::make() const {
   const Rcpp::Shield<SEXP> object(Rf_allocVector(VECSXP, XLENGTH(fields_)));

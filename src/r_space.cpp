@@ -32,7 +32,7 @@ SEXP element(SEXP list, const char* name) {
 }
 
 const char* bad_field(SEXP tree) {
-SEXP merge = element(tree, "merge");
+  SEXP merge = element(tree, "merge");
   if (TYPEOF(merge) != INTSXP || !Rf_isMatrix(merge) || Rf_ncols(merge) != 2 ||
       Rf_nrows(merge) < 1 || first_bad_step(dendrogram_of(merge)) != kNone) {
     return "merge";

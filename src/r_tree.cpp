@@ -7,9 +7,7 @@
 using hk::Index;
 
 // [[Rcpp::export(rng = false)]]
-const char* core_bad_field(SEXP tree) {
-    return hk::bad_field(tree);
-}
+const char* core_bad_field(SEXP tree) { return hk::bad_field(tree); }
 
 // 0 for a sound `merge`.
 // [[Rcpp::export(rng = false)]]

@@ -110,20 +110,25 @@ void check_screen(MatrixView data) {
       const Rows rows({values.data(), data.rows, data.columns, data.columns, 1}, measure, context);
       Numbers exact(pair_count(data.rows));
       write_triangle(Points(rows, measure, false), exact.data(), context);
-      const Numbers bounds = same_everywhere(++which, [&](Context& each) {
-        Numbers out(exact.size());
-        write_triangle(Screen(rows, sequence(data.rows), measure, each), out.data(), each);
-        return out;
-      });
-      const auto all = [&](auto holds) {
-        return std::equal(bounds.begin(), bounds.end(), exact.begin(), holds);
-      };
-      expect(all(std::less_equal<>()), "a bound is no more than its distance", which);
-      if (shape == 2) continue;
-      const bool tight =
-          all([](double bound, double distance) { return bound > 0.999 * distance; });
-      expect(tight == (shape < 3), "bounds are tight except in far clumps", which);
-      expect(Screen::suits(rows, measure, context) == tight, "the screen knows if it suits", which);
+      for (const Precision precision : {Precision::kSingle, Precision::kDouble}) {
+        const Numbers bounds = same_everywhere(++which, [&](Context& each) {
+          Numbers out(exact.size());
+          write_triangle(Screen(rows, sequence(data.rows), measure, each, precision), out.data(),
+                         each);
+          return out;
+        });
+        const auto all = [&](auto holds) {
+          return std::equal(bounds.begin(), bounds.end(), exact.begin(), holds);
+        };
+        expect(all(std::less_equal<>()), "a bound is no more than its distance", which);
+        if (shape == 2) continue;
+        const bool tight =
+            all([](double bound, double distance) { return bound > 0.999 * distance; });
+        expect(tight == (shape < 3 || precision == Precision::kDouble),
+               "only single precision is loose in far clumps", which);
+        expect(Screen::suits(rows, measure, context, precision) == tight,
+               "the screen knows if it suits", which);
+      }
     }
   }
 }

@@ -15,9 +15,9 @@ void assign(const Crossing& crossing, Span<const Index> rows, const Members& mem
     vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
       using V = Vec<decltype(target)>;
       const auto cost = [=](auto at) HK_KERNEL { return at(scale) * (at(totals) - at(shift)); };
-            const Least least = first_least<V>(groups, cost);
+      const Least least = first_least<V>(groups, cost);
       if (least.value < kInfinity) best = {least.place, kNone, least.value};
-for (Index group = 0; runner_up && group < groups; ++group) {
+      for (Index group = 0; runner_up && group < groups; ++group) {
         if (group == best.group || !(cost(At<double>{group}) < best.runner_up_cost)) continue;
         best.runner_up = group;
         best.runner_up_cost = cost(At<double>{group});

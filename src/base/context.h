@@ -111,9 +111,11 @@ class Context {
     std::vector<std::size_t> starts{out.size()};
     for (const Array<T>& piece : pieces) starts.push_back(starts.back() + piece.size());
     out.resize(starts.back());
-    parallel_for(count_of(pieces), 2.0 * static_cast<double>(starts.back() - starts[0]), [&](Index piece, int) {
-      std::copy(pieces[piece].begin(), pieces[piece].end(), out.data() + starts[piece]);
-    });
+    parallel_for(count_of(pieces), 2.0 * static_cast<double>(starts.back() - starts[0]),
+                 [&](Index piece, int) {
+                   std::copy(pieces[piece].begin(), pieces[piece].end(),
+                             out.data() + starts[piece]);
+                 });
   }
 
   // One thread takes all of i / kPiece in parallel_collect().

@@ -42,7 +42,7 @@ class Boruvka {
         component_(context.sequence(n_)),
         lead_(n_),
         runs_(ceil_div(n_, kPiece)),
- highest_(runs_.size()) {
+        highest_(runs_.size()) {
     edges_.reserve(n_);
     context.parallel_each(n_, 3, [&](Index object) { lead_[object] = lists.of(object)[0]; });
   }
@@ -80,7 +80,7 @@ class Boruvka {
     context_.parallel_for(count_of(runs_), 20.0 * n_, [&](Index piece, int) { body(piece); });
   }
 
-    // Components are numbered by their first objects. Each piece pools those that start in it, and
+  // Components are numbered by their first objects. Each piece pools those that start in it, and
   // what it adds to others is pooled afterwards, in order.
   void pool_exits() {
     std::vector<std::vector<Run>> strays(runs_.size());
@@ -110,7 +110,7 @@ class Boruvka {
                      [](Index a, Index b) { return std::max(a, b); });
   }
 
-// Joins the runs of a piece that are now in one component, up to a block's length.
+  // Joins the runs of a piece that are now in one component, up to a block's length.
   void update_runs(Index piece) {
     std::vector<Run>& runs = runs_[piece];
     const auto extends = [](const Run& run, Index first, Index component) {

@@ -45,8 +45,8 @@ struct NearestQuery {
 
 }  // namespace
 
-CentreSearch::CentreSearch(KdTree tree, Array<double> weights, Linkage linkage,
-                           Members members, double margin, Context& context)
+CentreSearch::CentreSearch(KdTree tree, Array<double> weights, Linkage linkage, Members members,
+                           double margin, Context& context)
     : tree_(std::move(tree)),
       linkage_(linkage),
       members_(members),
@@ -77,7 +77,7 @@ template <class Bound, class Exact, class Outposts>
 Neighbour CentreSearch::search(Index slot, Bound bound, Exact exact, Outposts outposts) {
   return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
- NearestQuery<V, Bound, Exact, Outposts> query{slot, 1 + margin_, bound, exact, outposts};
+    NearestQuery<V, Bound, Exact, Outposts> query{slot, 1 + margin_, bound, exact, outposts};
     tree_.search<V, true>(slot, query);
     const bool has_rival = query.second < kInfinity;
     if (has_rival && within(query.second, query.best.distance, margin_)) near_tie_ = true;
@@ -98,11 +98,13 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   }
   if (!is_reducible(linkage_)) return search(slot, spread, as_bounded);
   if (linkage_ == Linkage::kComplete) {
-        FarthestPair& pair = farthest_[worker];
+    FarthestPair& pair = farthest_[worker];
     pair.aim_from(slot);
-    const auto measure = [&](Index other, double, double limit) { return pair.measure(other, limit); };
+    const auto measure = [&](Index other, double, double limit) {
+      return pair.measure(other, limit);
+    };
     return search(slot, spread, measure, &pair);
-}
+  }
   Neighbour best = search(slot, spread, [&](Index other, double, double) {
     double distance = 0;
     ruler_->measure(object_[slot], {&object_[other], 1}, &distance, worker);
@@ -158,12 +160,12 @@ bool CentreSearch::spent() {
 
 void CentreSearch::rebuild(Array<Neighbour>& known) {
   const Index p = tree_.dimension();
-    Array<Index> living;
+  Array<Index> living;
   context_.parallel_collect(size(), 4, living, [&](Index slot, Array<Index>& found) {
     if (tree_.alive(slot)) found.push_back(slot);
   });
   const Index count = count_of(living);
-const Buffer<double> centres(Offset{count} * p);
+  const Buffer<double> centres(Offset{count} * p);
   context_.parallel_each(count, 2.0 * p, [&](Index i) {
     for (Index k = 0; k < p; ++k) centres[Offset{i} * p + k] = tree_.value(living[i], k);
   });

@@ -27,8 +27,8 @@ class CentreSearch : public NeighbourSearch {
   };
 
   // `weights` are by slot. Rivals within `margin` are noted.
-  CentreSearch(KdTree tree, Array<double> weights, Linkage linkage, Members members,
-               double margin, Context& context);
+  CentreSearch(KdTree tree, Array<double> weights, Linkage linkage, Members members, double margin,
+               Context& context);
 
   Index size() const override { return tree_.size(); }
   double search_cost() const override;

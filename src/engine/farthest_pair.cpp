@@ -25,7 +25,8 @@ void PointLists::repack(Span<const Index> slots, Context& context) {
   context.parallel_each(count, (2.0 + dimension) * total / count, [&](Index slot) {
     List& list = in_slot[slot];
     Index member = std::exchange(list.head, list.tail + 1 - list.size);
-    for (double* out = &packed[Offset{list.head} * dimension]; member != kNone; member = next[member]) {
+    for (double* out = &packed[Offset{list.head} * dimension]; member != kNone;
+         member = next[member]) {
       for (Index k = 0; k < dimension; ++k) *out++ = point(member)[k];
     }
   });
@@ -128,7 +129,8 @@ void FarthestPair::aim_from(Index slot) {
 
 template <class V, int kWidth>
 HK_INLINE V FarthestPair::farthest_in_panel(const double* panel, const double* point) const {
-  return greatest_sum<V, kWidth>(panel, [=](Offset column, const V& x) HK_KERNEL { return x - point[column]; });
+  return greatest_sum<V, kWidth>(
+      panel, [=](Offset column, const V& x) HK_KERNEL { return x - point[column]; });
 }
 
 double FarthestPair::measure(Index slot, double limit) {

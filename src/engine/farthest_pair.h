@@ -71,12 +71,13 @@ class alignas(kCacheLine) FarthestPair {
 
   template <class V, class Gap>
   HK_INLINE bool all_within(double variance, double limit, Gap gap_of) const {
-        if (alone_) return true;
+    if (alone_) return true;
     const V most = greatest_sum<V, kPanel>(outposts_.data(), gap_of);
-return (limit * (1 + kRounding) < most + variance).bits() == 0;
+    return (limit * (1 + kRounding) < most + variance).bits() == 0;
   }
 
-  // The lanes' greatest is the greatest sum of squared gaps among the first kWidth points of a panel.
+  // The lanes' greatest is the greatest sum of squared gaps among the first kWidth points of a
+  // panel.
   template <class V, int kWidth, class Gap>
   HK_INLINE V greatest_sum(const double* panel, Gap gap_of) const {
     V sums[kWidth / V::kLanes] = {};
@@ -105,7 +106,7 @@ return (limit * (1 + kRounding) < most + variance).bits() == 0;
   Index p_;
   Context& context_;
   Index aim_ = kNone;
-  bool alone_ = true;  // whether aim_ is one point, and so has no outposts
+  bool alone_ = true;             // whether aim_ is one point, and so has no outposts
   std::vector<double> outposts_;  // of aim_, column by column
   std::vector<double> room_;
   std::vector<Reach> from_a_;

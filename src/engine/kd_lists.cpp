@@ -36,8 +36,8 @@ class LeafQuery {
     for (Offset column = 0; column < p_; ++column) {
       HK_UNROLL
       for (Offset v = 0; v < kAcross; ++v) {
-                const V gap = box.gap(column, V::load(own_ + column * kLeaf + v * V::kLanes));
-sums[v] = sums[v] + gap * gap;
+        const V gap = box.gap(column, V::load(own_ + column * kLeaf + v * V::kLanes));
+        sums[v] = sums[v] + gap * gap;
       }
     }
     reaching_ = 0;
@@ -117,7 +117,8 @@ sums[v] = sums[v] + gap * gap;
       const V other = leaf * kLeaf + lowest_bit(open);
       HK_UNROLL
       for (Index k = kLength - 1; k > 0; --k) {
-        id[k] = choose(offer < distance[k - 1], id[k - 1], choose(offer < distance[k], other, id[k]));
+        id[k] =
+            choose(offer < distance[k - 1], id[k - 1], choose(offer < distance[k], other, id[k]));
         distance[k] = lesser(greater(distance[k - 1], offer), distance[k]);
       }
       id[0] = choose(offer < distance[0], other, id[0]);

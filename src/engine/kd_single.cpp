@@ -100,9 +100,10 @@ class KdForeignSearch : public ForeignSearch {
 }  // namespace
 
 Merges kd_spanning_tree(KdTree& tree, Context& context) {
-    context.begin_stage("Merging", 2.0 * tree.size());
-  const Shortlists lists = tree.dimension() <= kMostColumnsByLeaf ? lists_by_leaf(tree, context) : lists_by_point(tree, context);
-KdForeignSearch search(tree, context);
+  context.begin_stage("Merging", 2.0 * tree.size());
+  const Shortlists lists = tree.dimension() <= kMostColumnsByLeaf ? lists_by_leaf(tree, context)
+                                                                  : lists_by_point(tree, context);
+  KdForeignSearch search(tree, context);
   return span(lists, &search, context);
 }
 

@@ -152,7 +152,7 @@ Array<Index> kd_order(MatrixView points, Index leaf, Index fan, Context& context
     std::copy_if(halves.begin(), halves.end(), std::back_inserter(ranges),
                  [](Range range) { return range.last > range.first; });
   }
-    return context.tabulate(n, [&](Index i) { return row_of(items[i]); });
+  return context.tabulate(n, [&](Index i) { return row_of(items[i]); });
 }
 
 }  // namespace hk

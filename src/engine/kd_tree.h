@@ -70,14 +70,17 @@ class KdTree {
       unsigned open;
     };
     Frame frames[kMostLevels];
-    Index opened = 0; bool fresh = false;
+    Index opened = 0;
+    bool fresh = false;
     Index child = slot / kLeaf;
     Index leaf = kFromLeaf ? kNone : child;
     unsigned open_slots = kAllSlots ^ (1U << (slot % kLeaf));
     const Index levels = count_of(levels_);
     for (Index top = kNone, level = 0;;) {
       if (leaf != kNone) {
-        if constexpr (!kFromLeaf) {scan_leaf<V, kMovable>(slot, leaf, std::exchange(open_slots, kAllSlots), query);}
+        if constexpr (!kFromLeaf) {
+          scan_leaf<V, kMovable>(slot, leaf, std::exchange(open_slots, kAllSlots), query);
+        }
         leaf = kNone;
         ++opened;
       }
@@ -90,7 +93,7 @@ class KdTree {
         node = child /= kFan;
       } else {
         Frame& frame = frames[level];
-                // The nearest child sets a good limit. Sorting the others costs more than it saves.
+        // The nearest child sets a good limit. Sorting the others costs more than it saves.
         const int k = std::exchange(fresh, false)
                           ? take_least<V, kFan>(frame.bounds, frame.open, query.limit)
                           : take_next(frame.open);
@@ -98,7 +101,7 @@ class KdTree {
                            !query.template reaches<V>(Box{boxes(level, frame.node) + k}))) {
           continue;
         }
-if (k == kNone) {
+        if (k == kNone) {
           ++level;
         } else if (level > 0) {
           node = frame.node * kFan + k;
@@ -112,7 +115,8 @@ if (k == kNone) {
       if (node == kNone) continue;
       bound_children<V, kMovable, kFromLeaf>(slot, boxes(level, node), frames[level].bounds, query);
       frames[level].node = node;
-      frames[level].open = open; fresh = true;
+      frames[level].open = open;
+      fresh = true;
       ++opened;
     }
   }

@@ -57,10 +57,10 @@ Attempt merge_on_line(Span<const double> values, const std::vector<double>& weig
   Attempt result;
   if (linkage == Linkage::kSingle) {
     // The gaps are the spanning tree.
-        result.merges = context.tabulate(n - 1, [&](Index i) {
+    result.merges = context.tabulate(n - 1, [&](Index i) {
       return Merge{sorted[i].item, sorted[i + 1].item, sorted[i + 1].key - sorted[i].key};
     });
-return result;
+    return result;
   }
   result.merges.reserve(n);
   // Along `behind`, each interval is nearer to the one before it than that is to its own. Intervals

@@ -12,13 +12,13 @@ Merges prim(const Triangle& distances, bool wide) {
   // The objects outside the tree, in order, with the start of each one's row and its distance.
   std::vector<Index> outside = sequence(n);
   std::vector<Offset> origin(n);
-    std::vector<double> room(n, kInfinity);
-for (Index row = 0; row < n; ++row) origin[row] = row_origin(n, row);
+  std::vector<double> room(n, kInfinity);
+  for (Index row = 0; row < n; ++row) origin[row] = row_origin(n, row);
   Merges merges;
   merges.reserve(n - 1);
   vectorised(wide, [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
-        double* nearest = room.data();
+    double* nearest = room.data();
     const Index* later = outside.data();
     const Offset* earlier = origin.data();
     for (Index left = n - 1, place = 0; left > 0; --left) {
@@ -32,18 +32,20 @@ for (Index row = 0; row < n; ++row) origin[row] = row_origin(n, row);
         at.put(nearest, lesser(fresh, known));
       };
       for_each_value<V>(0, place, [&](auto at) HK_KERNEL {
-        lower(at, at(nearest), at.gather([=](Offset t) HK_KERNEL { return d + last + earlier[t]; }));
+        lower(at, at(nearest),
+              at.gather([=](Offset t) HK_KERNEL { return d + last + earlier[t]; }));
       });
       // These close the gap as they go.
       for_each_value<V>(place, left, [&](auto at) HK_KERNEL {
-        lower(at, at(nearest + 1), at.gather([=](Offset t) HK_KERNEL { return d + (own + later[t]); }));
+        lower(at, at(nearest + 1),
+              at.gather([=](Offset t) HK_KERNEL { return d + (own + later[t]); }));
       });
       if ((!finite).bits() != 0) return merges.clear();
       const Least next = first_least<V>(left, [=](auto at) HK_KERNEL { return at(nearest); });
       place = next.place;
       merges.push_back({last, outside[place], next.value});
     }
-});
+  });
   return merges;
 }
 

@@ -142,10 +142,10 @@ class Replay {
     const auto column = [=](Offset index) HK_KERNEL {
       return [=](Offset k) HK_KERNEL { return rows[k] + (index - 1); };
     };
-        const auto request = [=](auto at, Index index) HK_KERNEL {
+    const auto request = [=](auto at, Index index) HK_KERNEL {
       if (kLarge && at.i + kLookAhead + V::kLanes < index) at.request(kLookAhead, column(index));
     };
-Touched::Rows* next = touched.rows;
+    Touched::Rows* next = touched.rows;
     const auto note = [&](auto at, const auto& changed) HK_KERNEL {
       if (bits_of(changed) != 0) *next++ = {static_cast<Index>(at.i), bits_of(changed)};
     };
@@ -156,8 +156,8 @@ Touched::Rows* next = touched.rows;
       const auto value = update(at.gather(column(i)), at.gather(column(j)), at(weight));
       at.scatter(column(i), value);
       if (kLarge) at.put(floors, lesser(value, at(floors)));
-      note(at, either(either(at(neighbour) == 1.0 * i, at(neighbour) == 1.0 * j),
-                      value < at(nearest)));
+      note(at,
+           either(either(at(neighbour) == 1.0 * i, at(neighbour) == 1.0 * j), value < at(nearest)));
     });
     double* own = rows[i];
     for_each_value<V>(std::max(first, i + 1), std::min(last, j), [&](auto at) HK_KERNEL {
@@ -178,10 +178,12 @@ Touched::Rows* next = touched.rows;
   template <class Use>
   HK_INLINE void with_update(Join join, Use use) const {
     if (update_.careful) {
-      return use([&](const auto& a, const auto& b, const auto& weight) HK_KERNEL { return update_.of(a, b, weight, join); });
+      return use([&](const auto& a, const auto& b, const auto& weight)
+                     HK_KERNEL { return update_.of(a, b, weight, join); });
     }
     with_rule(update_.linkage, [&](auto rule) HK_KERNEL {
-      use([=](const auto& a, const auto& b, const auto& weight) HK_KERNEL { return decltype(rule)::update(a, b, weight, join); });
+      use([=](const auto& a, const auto& b, const auto& weight)
+              HK_KERNEL { return decltype(rule)::update(a, b, weight, join); });
     });
   }
 
@@ -194,11 +196,11 @@ Touched::Rows* next = touched.rows;
       Touched touched;
       for (Index first = first_block * kBlock; first < end; first += Touched::kRows) {
         const Index last = std::min(end, first + Touched::kRows);
-                        with_update(step.join, [&](auto update) HK_KERNEL {
+        with_update(step.join, [&](auto update) HK_KERNEL {
           if (table_.has_floors()) return walk<V, true>(i, step.j, first, last, update, touched);
           walk<V, false>(i, step.j, first, last, update, touched);
         });
-for (const Touched::Rows rows : Span<Touched::Rows>(touched.rows, touched.count)) {
+        for (const Touched::Rows rows : Span<Touched::Rows>(touched.rows, touched.count)) {
           for (unsigned open = rows.lanes; open != 0; open &= open - 1) {
             const Index row = rows.first + lowest_bit(open);
             if (row < i && *table_.cell(row, i) < table_.nearest()[row]) {

@@ -25,8 +25,8 @@ struct OutOfRange : std::exception {};
 
 // Works on a copy of `source`, or of its squares. Throws for a distance that is missing or minus
 // infinity.
-Attempt replay(const TileSource& source, bool square, std::vector<double> weights, const Updater& update,
-               double margin, Context& context);
+Attempt replay(const TileSource& source, bool square, std::vector<double> weights,
+               const Updater& update, double margin, Context& context);
 
 // Overwrites `matrix`, which must own its values.
 Attempt replay_in_place(Triangle& matrix, std::vector<double> weights, const Updater& update,

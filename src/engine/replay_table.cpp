@@ -29,14 +29,14 @@ bool ReplayTable::write(Span<const Segment> segments, bool square, double limit)
   return vectorised(wide_, [&, square, limit](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
     auto safe = V(0.0) < limit;
-        // Each row is read back one turn after it was written: from the cache, with no wait.
+    // Each row is read back one turn after it was written: from the cache, with no wait.
     for (Offset turn = 0; turn <= segments.size(); ++turn) {
       if (turn < segments.size()) {
         const double* from = segments[turn].values;
         double* to = cell(segments[turn].row, segments[turn].begin);
         cover_values<V>(segments[turn].size(), [&](auto at) HK_KERNEL {
           auto value = at(from);
- if (square) value = value * value;
+          if (square) value = value * value;
           safe = safe & (magnitude(V(value)) < limit);
           at.put(to, value);
         });
@@ -47,7 +47,7 @@ bool ReplayTable::write(Span<const Segment> segments, bool square, double limit)
       set_floors<V>(done.row, done.begin / kBlock, whole ? blocks() : done.end / kBlock);
       if (whole) find_nearest<V>(done.row);
     }
-return (!safe).bits() == 0;
+    return (!safe).bits() == 0;
   });
 }
 
@@ -78,11 +78,12 @@ std::vector<Index> ReplayTable::compact(Context& context) {
       using V = Vec<decltype(target)>;
       for (Index row = first; row < last; ++row) {
         double* values = cell(row, row + 1);
-                const Index* from = kept.data() + row + 1;
+        const Index* from = kept.data() + row + 1;
         const Offset skipped = kept[row] + 1;
         HK_UNROLL_4
-        for (Index k = 0, count = n_ - row - 1; k < count; ++k) values[k] = values[from[k] - skipped];
-set_floors<V>(row, 0, blocks());
+        for (Index k = 0, count = n_ - row - 1; k < count; ++k)
+          values[k] = values[from[k] - skipped];
+        set_floors<V>(row, 0, blocks());
       }
     });
   });

@@ -21,7 +21,7 @@ class ReplayTable {
 
   // Rows, living or dead, since the last compaction.
   Index size() const { return n_; }
-// A smaller table fits the cache, and its rows are as quick to read whole.
+  // A smaller table fits the cache, and its rows are as quick to read whole.
   bool has_floors() const { return n_ > 4 * kBlock; }
   Index blocks() const { return ceil_div(n_, kBlock); }
   Index block_end(Index block) const { return std::min(n_, (block + 1) * kBlock); }
@@ -29,17 +29,18 @@ class ReplayTable {
   // rows()[row][column - 1] is a distance, for row < column. A dead row holds NaN.
   double* const* rows() const { return row_.data(); }
   double* cell(Index row, Index column) const { return row_[row] + (column - 1); }
-  // Both are NaN for a row that is dead or last. A neighbour is a double, to be compared in vectors.
+  // Both are NaN for a row that is dead or last. A neighbour is a double, to be compared in
+  // vectors.
   double* nearest() const { return nearest_; }
   double* neighbours() const { return neighbour_; }
   // By row. If has_floors(), they must be lowered along with the distances.
   double* floors(Index block) const { return floor_ + Offset{block} * n_; }
 
-    // Copies in distances or their squares, each row from left to right. Returns whether all are of a
+  // Copies in distances or their squares, each row from left to right. Returns whether all are of a
   // size below `limit`.
   bool write(Span<const Segment> segments, bool square, double limit);
 
-// Takes a cluster out of every search. Its row can be read until it is released.
+  // Takes a cluster out of every search. Its row can be read until it is released.
   void hide(Index row) { gone_[row] = nearest_[row] = neighbour_[row] = kNaN; }
   void release(Index row, Index part);
   // Drops the dead rows and columns, and returns the old places of the rest.
@@ -57,7 +58,7 @@ class ReplayTable {
   template <class V>
   HK_INLINE void find_nearest(Index row) {
     Least least{};
-        // The first block with the least floor holds the answer, once that floor is known to be exact.
+    // The first block with the least floor holds the answer, once that floor is known to be exact.
     for (Index block = lowest_block(row);;) {
       const Index begin = std::max(row + 1, block * kBlock);
       const Index end = block == kNone ? n_ : block_end(block);
@@ -66,17 +67,17 @@ class ReplayTable {
       if (block == kNone || std::exchange(floors(block)[row], least.value) == least.value) break;
       if (const Index read = std::exchange(block, lowest_block(row)); read == block) break;
     }
-nearest_[row] = least.place < n_ ? least.value : kNaN;
+    nearest_[row] = least.place < n_ ? least.value : kNaN;
     neighbour_[row] = least.place < n_ ? least.place : kNaN;
   }
 
   // The first row of a range with the least distance to its nearest, or size() if none has one.
   template <class V>
   HK_INLINE Least closest_row(Index begin, Index end) const {
-        const Least least =
-        first_least<V>(end - begin, [from = nearest_ + begin](auto at) HK_KERNEL { return at(from); });
+    const Least least = first_least<V>(
+        end - begin, [from = nearest_ + begin](auto at) HK_KERNEL { return at(from); });
     return {least.value, begin + least.place < end ? begin + least.place : n_};
-}
+  }
 
  private:
   // kNone if there is no finite floor.

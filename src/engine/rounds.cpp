@@ -11,7 +11,7 @@ class Rounds {
       : search_(search),
         context_(context),
         wanted_(search.size() - goal),
-                open_(context.sequence(search.size())),
+        open_(context.sequence(search.size())),
         nearest_(known),
         searched_at_(context.repeat(search.size(), 0)),
         changed_at_(context.repeat(search.size(), 0)),
@@ -43,7 +43,7 @@ class Rounds {
 
   bool done() const { return count_of(merges_) >= wanted_ || search_.spent(); }
 
-    bool is_current(Index cluster) const {
+  bool is_current(Index cluster) const {
     const Index known = nearest_[cluster].id;
     return known != kNone &&
            searched_at_[cluster] >= std::max(changed_at_[cluster], changed_at_[known]);
@@ -53,16 +53,17 @@ class Rounds {
   bool refresh(Index cluster, int worker) {
     if (is_current(cluster)) return false;
     Neighbour& nearest = nearest_[cluster];
-        const bool unchanged = nearest.id != kNone && searched_at_[cluster] >= changed_at_[cluster];
+    const bool unchanged = nearest.id != kNone && searched_at_[cluster] >= changed_at_[cluster];
     if (unchanged && state_[nearest.id] == State::kGone) nearest.id = nearest_[nearest.id].id;
-    if (!unchanged || state_[nearest.id] == State::kGone || !search_.still_within(cluster, nearest, worker)) {
-nearest = search_.nearest(cluster, worker);
+    if (!unchanged || state_[nearest.id] == State::kGone ||
+        !search_.still_within(cluster, nearest, worker)) {
+      nearest = search_.nearest(cluster, worker);
     }
     searched_at_[cluster] = count_of(merges_);
     return true;
   }
 
-bool leads_nowhere(Index cluster) const {
+  bool leads_nowhere(Index cluster) const {
     const Index id = nearest_[cluster].id;
     return id == kNone || state_[id] == State::kStuck;
   }
@@ -143,7 +144,7 @@ bool leads_nowhere(Index cluster) const {
   Merges merges_;
   Array<Index> open_;
   Array<Neighbour>& nearest_;  // of a cluster that is gone: the one that took it in
-  Array<Index> searched_at_;  // times are counted in merges
+  Array<Index> searched_at_;   // times are counted in merges
   Array<Index> changed_at_;
   std::vector<State> state_;
   std::vector<Neighbour> chain_;
@@ -152,7 +153,8 @@ bool leads_nowhere(Index cluster) const {
 
 }  // namespace
 
-Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context) {
+Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known,
+                       Context& context) {
   return Rounds(search, goal, known, context).run();
 }
 

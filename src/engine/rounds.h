@@ -50,6 +50,7 @@ Merges merge_in_rounds(NeighbourSearch& search, Index goal, Context& context);
 
 // The same in stages. `known` is empty, or holds the nearest of each cluster or else kNone. On
 // return it holds what is still known.
-Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context);
+Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known,
+                       Context& context);
 
 }  // namespace hk

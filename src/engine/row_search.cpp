@@ -40,10 +40,10 @@ class RowSearch : public NeighbourSearch {
     const double* row = row_of(cluster);
     return vectorised(update_.wide, [&](auto target) HK_KERNEL {
       using V = Vec<decltype(target)>;
-            const Least least = first_least<V>(width(), [=](auto at) HK_KERNEL { return at(row); });
+      const Least least = first_least<V>(width(), [=](auto at) HK_KERNEL { return at(row); });
       if (least.value == kInfinity) return Neighbour();
       return Neighbour{cluster_at_[least.place], least.value};
-});
+    });
   }
 
   void merge(Span<const Merge> merges) override {

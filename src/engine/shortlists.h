@@ -11,8 +11,7 @@ class Shortlists {
   // Every list must then be written.
   Shortlists(Index n, Index length) : length_(length), entries_(Offset{n} * length) {}
   // Lists start full of placeholders, at infinite distance and with id kNone.
-  Shortlists(Index n, Index length, Context& context)
-      : Shortlists(n, length) {
+  Shortlists(Index n, Index length, Context& context) : Shortlists(n, length) {
     context.parallel_each(n, 2.0 * length, [&](Index i) {
       std::fill_n(&entries_[Offset{i} * length], length, Neighbour());
     });

@@ -122,13 +122,15 @@ Merges replay_exactly(const PairSource& source, bool squared, const Request& req
                       Context& context) {
   const bool wide = context.wide_vectors();
   const bool square = request.on_squares() && !squared;
-    const std::vector<double> weights = first_weights(request);
+  const std::vector<double> weights = first_weights(request);
   Merges merges;
   try {
     // Weights apply to the squares. Without any, squaring while copying spares a pass.
     const Adjusted adjusted(source, square && !weights.empty(), weights, wide);
-    merges = replay(adjusted, square && weights.empty(), request.weights, {request.linkage, wide}, 0, context).merges;
-if (square && lost_to_underflow(merges, source)) throw OutOfRange();
+    merges = replay(adjusted, square && weights.empty(), request.weights, {request.linkage, wide},
+                    0, context)
+                 .merges;
+    if (square && lost_to_underflow(merges, source)) throw OutOfRange();
     if (request.on_squares()) take_roots(merges);
   } catch (const OutOfRange&) {
     merges = replay(Adjusted(source, false, weights, wide, square), false, request.weights,

@@ -37,7 +37,7 @@ class RowFit {
   std::optional<Merges> run() {
     const Probes probes{
         [&](double most, bool far) { return kd_search_within(tree(), most, far, context_); },
-        [&] { return Screen::suits(rows_, working_measure(), context_); }};
+        [&] { return Screen::suits(rows_, working_measure(), context_, Precision::kDouble); }};
     const Engine engine =
         plan(request_, {n_, rows_.dimension(), working_measure(), rows_.any_gap()}, probes);
     if (engine != Engine::kKdTree) tree_.reset();
@@ -111,7 +111,8 @@ class RowFit {
   }
 
   Attempt on_kd_tree() {
-    const Array<Index> order = context_.tabulate(n_, [&sorted = tree().order()](Index i) { return sorted[i]; });
+    const Array<Index> order =
+        context_.tabulate(n_, [&sorted = tree().order()](Index i) { return sorted[i]; });
     const bool pools = linkage_ == Linkage::kAverage || linkage_ == Linkage::kMcquitty;
     Attempt attempt;
     if (linkage_ == Linkage::kSingle) {
@@ -148,16 +149,17 @@ class RowFit {
     for (Array<Neighbour> known;;) {
       const bool last = search.size() < (is_geometric(linkage_) ? 200 : 12);
       const Index goal = last ? fewest : std::max(fewest, static_cast<Index>(search.size() * left));
-      const Attempt part = is_reducible(linkage_) ? Attempt{merge_in_rounds(search, goal, known, context_)}
-                                                  : merge_in_order(search, goal, margin_, context_);
+      const Attempt part = is_reducible(linkage_)
+                               ? Attempt{merge_in_rounds(search, goal, known, context_)}
+                               : merge_in_order(search, goal, margin_, context_);
       append_merges(attempt.merges, part.merges, search.objects(), context_);
       attempt.near_tie = part.near_tie || search.near_tie();
       if (attempt.near_tie || search.spent() || n_ - count_of(attempt.merges) <= fewest) break;
       search.rebuild(known);
     }
     if (pools && !attempt.near_tie) {
-      sweep_computed(*members, passes_over({order.begin(), order.end()}), search.partition(), sweep_settings(), attempt,
-                     context_);
+      sweep_computed(*members, passes_over({order.begin(), order.end()}), search.partition(),
+                     sweep_settings(), attempt, context_);
     }
     return attempt;
   }

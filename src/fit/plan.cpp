@@ -29,7 +29,9 @@ double break_even(const Request& request, const Shape& shape) {
   double rows_per_opening = (linkage == Linkage::kSingle ? 25 : 60) *
                             std::sqrt(std::clamp(shape.rows, 2000, 50000) / 5000.0);
   // A small matrix stays in the cache, while measuring clusters by their members stays dear.
-  if (linkage != Linkage::kSingle) {rows_per_opening *= std::max(1.0, (is_geometric(linkage) ? 600.0 : 2500.0) / shape.rows);}
+  if (linkage != Linkage::kSingle) {
+    rows_per_opening *= std::max(1.0, (is_geometric(linkage) ? 600.0 : 2500.0) / shape.rows);
+  }
   // A pass over all pairs gains more from long rows than the tree does.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
   // Without room for a matrix it takes several passes.

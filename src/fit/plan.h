@@ -25,7 +25,7 @@ Engine plan(const Request& request, Index n);
 // What the planner may find out from the data. Each is called only if its answer matters.
 struct Probes {
   std::function<bool(double most_work, bool far)> kd_search_within;
-  std::function<bool()> screen_suits;
+  std::function<bool()> screen_suits;  // at its most precise
 };
 
 // For data.

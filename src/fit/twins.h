@@ -12,7 +12,9 @@
 namespace hk {
 
 // The other updates round, or count members.
-constexpr bool ignores_twins(Linkage linkage) { return only_compares(linkage) || is_halving(linkage); }
+constexpr bool ignores_twins(Linkage linkage) {
+  return only_compares(linkage) || is_halving(linkage);
+}
 
 // All empty unless about half the objects or more are the twins of earlier ones, and all other
 // distances are positive. The repeats are in replay's order. One pass over the distances.

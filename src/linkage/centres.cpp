@@ -16,6 +16,7 @@ Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<doubl
       linkage_(linkage),
       measure_(measure),
       context_(context),
+      precision_(Screen::suits(rows, measure, context) ? Precision::kSingle : Precision::kDouble),
       weight_(std::move(weights)),
       variance_(objects_.size()),
       shift_(objects_.size()),
@@ -78,7 +79,7 @@ std::vector<Index> Centres::clusters() const {
 }
 
 Screen Centres::screen(const std::vector<Index>& clusters) const {
-  Screen result(rows_, gather(objects_, clusters), measure_, context_);
+  Screen result(rows_, gather(objects_, clusters), measure_, context_, precision_);
   context_.parallel_each(count_of(clusters), 2.0 * rows_.dimension(), [&](Index i) {
     if (!shift_[clusters[i]].empty()) place(result, i, clusters[i]);
   });

@@ -55,6 +55,7 @@ class Centres : public Ruler {
   Linkage linkage_;
   Measure measure_;
   Context& context_;
+  Precision precision_;
   std::vector<double> weight_;    // 0 once the cluster has been absorbed
   std::vector<double> variance_;  // 0 where the linkage does not use it
   std::vector<std::vector<double>> shift_;

@@ -11,25 +11,26 @@ namespace {
 
 constexpr Index kPanel = Points::kPanel;
 
+template <class T>
 struct Job {
-  const float* panels;
-  const float* own_terms;
+  const T* panels;
+  const T* own_terms;
   Offset columns;
   Offset stride;
   double unit;
   bool take_root;
 
-  const float* start(Index point) const {
+  const T* start(Index point) const {
     return panels + (point / kPanel * columns * kPanel + point % kPanel);
   }
 };
 
 // kHeight rows against kWidth points from `first` on.
-template <class F, bool kManhattan, int kHeight, int kWidth>
-HK_INLINE void register_tile(const Job& job, const Index* rows, Index first, double* out) {
+template <class F, bool kManhattan, int kHeight, int kWidth, class T>
+HK_INLINE void register_tile(const Job<T>& job, const Index* rows, Index first, double* out) {
   constexpr int kAcross = kWidth / F::kLanes;
-  const float* x[kHeight];
-  const float* y[kAcross];
+  const T* x[kHeight];
+  const T* y[kAcross];
   F sums[kHeight][kAcross] = {};
   HK_UNROLL
   for (int r = 0; r < kHeight; ++r) x[r] = job.start(rows[r]);
@@ -58,14 +59,15 @@ HK_INLINE void register_tile(const Job& job, const Index* rows, Index first, dou
   }
 }
 
-template <bool kManhattan>
-void run(const Job& shared, Span<const Index> rows, Index begin, Index end, double* out,
+template <bool kManhattan, class T>
+void run(const Job<T>& shared, Span<const Index> rows, Index begin, Index end, double* out,
          bool wide) {
   vectorised(wide, [&](auto target) HK_KERNEL {
-    using F = Floats<decltype(target)>;
+    using Target = decltype(target);
+    using F = std::conditional_t<std::is_same_v<T, float>, Floats<Target>, Vec<Target>>;
     constexpr int kHeight = F::kLanes / 2;
     constexpr Index kHalf = Screen::kStep / 2;
-    const Job job = shared;
+    const Job<T> job = shared;
     const Offset whole = rows.size() / kHeight * kHeight;
     for (Index first = begin; whole > 0 && first < end; first += kHalf) {
       for (Offset r = 0; r < whole; r += kHeight) {
@@ -117,47 +119,72 @@ double reach_from(const std::vector<double>& middle, const Rows& rows, Context& 
 
 }  // namespace
 
-Screen::Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context)
+Screen::Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context,
+               Precision precision)
     : n_(count_of(chosen)),
       p_(rows.dimension()),
       measure_(measure),
       wide_(context.wide_vectors()),
-      origin_(middle_of(rows, chosen)),
-      panels_((Offset{ceil_div(n_, kPanel)} * kPanel + kStep) * p_),
-      own_terms_(Offset{ceil_div(n_, kPanel)} * kPanel + kStep) {
+      origin_(middle_of(rows, chosen)) {
   scale_ = std::ldexp(1.0, 40 - std::ilogb(std::max(reach_from(origin_, rows, context), 1e-140)));
-  const Offset padding_from = Offset{n_} / kPanel * kPanel * p_;
-  std::fill(panels_.data() + padding_from, panels_.data() + panels_.size(), 0.0F);
+  if (precision == Precision::kDouble) store_ = Store<double>();
+  const auto allocate = [&](auto& store) {
+    const Offset padded = Offset{ceil_div(n_, kPanel)} * kPanel + kStep;
+    store.own_terms.resize(padded);
+    store.panels = decltype(store.panels)(padded * p_);
+    std::fill(store.panels.data() + Offset{n_} / kPanel * kPanel * p_,
+              store.panels.data() + padded * p_, 0);
+  };
+  std::visit(allocate, store_);
   const std::vector<double> no_shift(p_);
   context.parallel_each(n_, 2.0 * p_,
                         [&](Index i) { place(i, rows[chosen[i]], no_shift.data(), 0); });
 }
 
 void Screen::place(Index point, const double* row, const double* shift, double spread) {
-  const bool manhattan = !measure_.straight();
-  float* out = panels_.data() + (Offset{point} / kPanel * p_ * kPanel + point % kPanel);
-  double term = spread * scale_ * scale_;
-  double size = term;
-  for (Offset column = 0; column < p_; ++column) {
-    const double value = ((row[column] - origin_[column]) + shift[column]) * scale_;
-    out[column * kPanel] = static_cast<float>(value);
-    term += manhattan ? value : value * value;
-    size += manhattan ? 2 * std::fabs(value) : value * value;
-  }
-  // The factor covers the terms in u^2, and the constant what underflow can do.
-  const double error = (p_ + 16.0) * 0x1p-24;
-  own_terms_[point] = static_cast<float>(term - error * (1 + 2 * error) * size - 0x1p-100);
+  const auto write = [&](auto& store) {
+    using T = typename std::decay_t<decltype(store)>::Value;
+    const bool manhattan = !measure_.straight();
+    T* out = store.panels.data() + (Offset{point} / kPanel * p_ * kPanel + point % kPanel);
+    double term = spread * scale_ * scale_;
+    double size = term;
+    double shift_size = 0;
+    for (Offset column = 0; column < p_; ++column) {
+      const double value = ((row[column] - origin_[column]) + shift[column]) * scale_;
+      out[column * kPanel] = static_cast<T>(value);
+      term += manhattan ? value : value * value;
+      size += manhattan ? 2 * std::fabs(value) : value * value;
+      shift_size += (shift[column] * scale_) * (shift[column] * scale_);
+    }
+    // The factor covers the terms in u^2, and the constant what underflow can do. The last term is
+    // for rounding in the point itself, and in the distance that is bounded.
+    const double error = (p_ + 16.0) * std::numeric_limits<T>::epsilon() / 2;
+    store.own_terms[point] = static_cast<T>(term - error * (1 + 2 * error) * size - 0x1p-100 -
+                                            (p_ + 16.0) * 0x1p-48 * (size + shift_size));
+  };
+  std::visit(write, store_);
 }
 
-void Screen::remove(Index point) { own_terms_[point] = std::numeric_limits<float>::infinity(); }
+void Screen::remove(Index point) {
+  std::visit([=](auto& store) { store.own_terms[point] = std::numeric_limits<float>::infinity(); },
+             store_);
+}
 
 void Screen::lines(Span<const Index> rows, Index begin, Index end, double* out,
                    Offset stride) const {
   const bool squared = measure_.squared() || measure_.complement();
   const double unit = squared ? (measure_.complement() ? 0.5 : 1) / scale_ / scale_ : 1 / scale_;
-  const Job job{
-      panels_.data(), own_terms_.data(), p_, stride, unit, measure_.straight() && !squared};
-  (measure_.straight() ? run<false> : run<true>)(job, rows, begin, end, out, wide_);
+  const auto run_on = [&](const auto& store) {
+    using T = typename std::decay_t<decltype(store)>::Value;
+    const Job<T> job{store.panels.data(),
+                     store.own_terms.data(),
+                     p_,
+                     stride,
+                     unit,
+                     measure_.straight() && !squared};
+    (measure_.straight() ? run<false, T> : run<true, T>)(job, rows, begin, end, out, wide_);
+  };
+  std::visit(run_on, store_);
 }
 
 void Screen::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
@@ -176,14 +203,14 @@ void Screen::block(Span<const Index> rows, Span<const Index> columns, double* ou
   }
 }
 
-bool Screen::suits(const Rows& rows, Measure measure, Context& context) {
+bool Screen::suits(const Rows& rows, Measure measure, Context& context, Precision precision) {
   if (rows.any_gap() || !(measure.straight() || measure.metric == Metric::kManhattan)) return false;
   // The nearest in a sample is about as far as the end of a shortlist.
   constexpr Index kTrials = 16;
   const Index count = std::min(rows.size(), std::max(rows.size() / 16, kTrials));
   std::vector<Index> sample(count);
   for (Index i = 0; i < count; ++i) sample[i] = static_cast<Index>(Offset{rows.size()} * i / count);
-  const Screen screen(rows, sample, measure, context);
+  const Screen screen(rows, sample, measure, context, precision);
   const Points points(rows, sample, measure, context.wide_vectors());
   const std::vector<Index> all = sequence(count);
   std::vector<double> bounds(count);

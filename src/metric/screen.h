@@ -6,13 +6,19 @@
 // With u = 2^-24, rounding moves either by less than (p + 16) u times the sum of both squared
 // norms, or twice that times both absolute sums (Higham 2002, section 3.1). Each point gives up
 // that much in advance. Nothing is fused, so that the bounds have the same bits on every machine.
+//
+// Those bounds are too loose for tight clumps that lie far apart. Double precision then serves, at
+// twice the cost.
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "metric/points.h"
 
 namespace hk {
+
+enum class Precision { kSingle, kDouble };
 
 class Screen : public PairSource {
  public:
@@ -20,11 +26,12 @@ class Screen : public PairSource {
   static constexpr Index kStep = 32;
 
   // The chosen rows, which have no gaps, under a straight measure or Manhattan's.
-  Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context);
+  Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context,
+         Precision precision = Precision::kSingle);
 
-  // Whether `rows` can be screened, with bounds tight enough to tell near neighbours apart. They
-  // are not for tight clumps that lie far from each other.
-  static bool suits(const Rows& rows, Measure measure, Context& context);
+  // Whether `rows` can be screened, with bounds tight enough to tell near neighbours apart.
+  static bool suits(const Rows& rows, Measure measure, Context& context,
+                    Precision precision = Precision::kSingle);
 
   Index size() const override { return n_; }
   static double pair_cost(Index columns) { return 0.75 + 0.025 * columns; }
@@ -42,14 +49,20 @@ class Screen : public PairSource {
   void remove(Index point);
 
  private:
+  template <class T>
+  struct Store {
+    using Value = T;
+    Buffer<T> panels;
+    std::vector<T> own_terms;
+  };
+
   Index n_;
   Index p_;
   Measure measure_;
   bool wide_;
   std::vector<double> origin_;
   double scale_ = 1;  // a power of two that suits single precision
-  Buffer<float> panels_;
-  std::vector<float> own_terms_;
+  std::variant<Store<float>, Store<double>> store_;
 };
 
 }  // namespace hk

@@ -117,6 +117,7 @@ struct Vec {
     const Real lanes = raw;
     std::memcpy(target, &lanes, sizeof(Real));
   }
+  HK_INLINE void store(double* target, double unit) const { (*this * unit).store(target); }
 
   friend HK_INLINE Vec operator+(const Vec& a, const Vec& b) { return Vec(a.raw + b.raw); }
   friend HK_INLINE Vec operator-(const Vec& a, const Vec& b) { return Vec(a.raw - b.raw); }

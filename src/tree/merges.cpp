@@ -8,7 +8,8 @@
 
 namespace hk {
 
-void append_merges(Merges& merges, const Merges& more, Span<const Index> objects, Context& context) {
+void append_merges(Merges& merges, const Merges& more, Span<const Index> objects,
+                   Context& context) {
   const Index before = count_of(merges);
   merges.resize(before + more.size());
   context.parallel_each(count_of(more), 4, [&](Index i) {
@@ -44,7 +45,8 @@ bool has_close_heights(const Merges& sorted, double margin) {
   return std::adjacent_find(sorted.begin(), sorted.end(), close) != sorted.end();
 }
 
-void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order, Context& context) {
+void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order,
+              Context& context) {
   const Index steps = count_of(merges);
   // An object's parent, or for a root, the complement of its cluster's rank. Single objects rank
   // first, by number, and then clusters, by age. A second array would double the cache misses.
@@ -59,10 +61,10 @@ void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> o
     return static_cast<int>(rank > steps ? rank - steps : -rank - 1);
   };
   for (Index step = 0; step < steps; ++step) {
-        // In order of height, successive merges lie far apart in memory.
+    // In order of height, successive merges lie far apart in memory.
     const Merge& soon = merges[std::min(step + 16, steps - 1)];
     for (const Index object : {soon.a, soon.b}) __builtin_prefetch(&link[object]);
-const Offset a = root_of(merges[step].a);
+    const Offset a = root_of(merges[step].a);
     const Offset b = root_of(merges[step].b);
     const Offset a_rank = ~link[a];
     const Offset b_rank = ~link[b];

@@ -43,7 +43,8 @@ void sort_by_height(Merges& merges, Context& context);
 bool has_close_heights(const Merges& sorted, double margin);
 
 // Writes the two columns of `merge`, and `order`, in R's conventions. O(n).
-void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order, Context& context);
+void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> order,
+              Context& context);
 
 // The leaves from left to right, numbered from 1. O(n).
 void write_leaf_order(Span<const int> left, Span<const int> right, Span<int> order);
