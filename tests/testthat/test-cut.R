@@ -112,3 +112,16 @@ test_that("numbers are carried over by a matching with the most members in commo
     !anyDuplicated(numbers, NA) && sum(kept, na.rm = TRUE) == most && all(kept > 0, na.rm = TRUE)
   })
 })
+
+test_that("a cut by `k` alone is the same as with its defaults written out", {
+  tree <- hclust(dist(USArrests))
+  relabelled <- lapply(list(NULL, factor(tree$labels), 50:1), function(labels) {
+    replace(tree, "labels", list(labels))
+  })
+  fitted <- list(hc_tree(USArrests, "centroid", scale = "sd"), hc_series(sp500_px))
+  for (tree in c(list(tree), relabelled, fitted)) {
+    for (k in list(1, 4L, c(named = 7), length(tree$order))) {
+      expect_identical(hc_cut(tree, k), hc_cut(tree, k, min_size = 1))
+    }
+  }
+})

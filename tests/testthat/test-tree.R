@@ -62,6 +62,18 @@ test_that("larger inputs give the tree of fastcluster", {
   }
 })
 
+test_that("a spanning tree found in many pieces has the lengths that fastcluster finds", {
+  skip_if_not_installed("fastcluster")
+  withr::local_seed(8)
+  for (shape in c("normal", "clumps", "rounded")) {
+    for (p in c(2, 4, 5)) {
+      x <- random_rows(4501, p, shape)
+      ours <- with_engine("kd_tree", quiet_tree(x, "single"))
+      expect_equal(ours$height, fastcluster::hclust.vector(x, "single")$height, tolerance = 1e-12)
+    }
+  }
+})
+
 test_that("real tables, full of ties, are clustered exactly", {
   for (x in list(iris[1:4], faithful, quakes[1:200, c("mag", "stations")], mtcars)) {
     x <- as.matrix(x)
