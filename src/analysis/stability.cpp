@@ -131,11 +131,12 @@ Recurrence Original::compare(const Dendrogram& replicate, const std::vector<Inde
     std::vector<Index> before(n + 1);
     for (Index branch = first; branch < last; ++branch) {
       const Index node = count_of(layout_.first) - branches_ + branch;
-      for (Index place = 0; place < n; ++place) {
-        const auto offset = static_cast<std::uint32_t>(original_place[place] - layout_.first[node]);
-        before[place + 1] =
-            before[place] +
-            static_cast<Index>(offset < static_cast<std::uint32_t>(layout_.size[node]));
+      const Index start = layout_.first[node];
+      const auto size = static_cast<std::uint32_t>(layout_.size[node]);
+      for (Index place = 0, count = 0; place < n; ++place) {
+        count +=
+            static_cast<Index>(static_cast<std::uint32_t>(original_place[place] - start) < size);
+        before[place + 1] = count;
       }
       if (before[n] < 2) continue;
       double best = 0;
@@ -179,7 +180,7 @@ std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
       Request request = recipe.request;
       request.weights.resize(kept.size());
       const auto fit = [&] { return fit_series(sample, recipe.measure, request, algebra, serial); };
-      assemble(blaming(kept, fit), left, right, {right.end(), steps + 1}, context);
+      assemble(blaming(kept, fit), left, right, {right.end(), steps + 1}, serial);
     }
     results[b] = original.compare({left, right, {}}, kept, serial);
     context.advance(1);

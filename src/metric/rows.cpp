@@ -50,18 +50,23 @@ void write_doubled_ranks(Span<const Keyed> sorted, Index* ranks) {
 }
 
 // The same by counting, if all values are small whole numbers, as ranks and ratings are.
-bool count_doubled_ranks(Span<const double> values, std::vector<Index>& below, Index* ranks) {
+bool count_doubled_ranks(Span<const double> values, Index* ranks) {
   const Index p = count_of(values);
-  below.assign(p + 2, 0);
+  std::vector<Index> table(p + 1);
   for (Index column = 0; column < p; ++column) {
     const double value = values[column];
     if (!(value >= 0 && value <= p)) return false;
-    ranks[column] = static_cast<Index>(value);
-    if (ranks[column] != value) return false;
-    ++below[ranks[column] + 1];
+    const auto whole = static_cast<Index>(value);
+    if (whole != value) return false;
+    ++table[ranks[column] = whole];
   }
-  std::partial_sum(below.begin(), below.end(), below.begin());
-  for (Index& rank : Span<Index>(ranks, p)) rank = below[rank] + below[rank + 1] + 1;
+  // Each count becomes the doubled rank of its value.
+  Index total = 1;
+  for (Index& count : table) {
+    const Index before = std::exchange(total, total + count);
+    count = before + total - 1;
+  }
+  for (Index& rank : Span<Index>(ranks, p)) rank = table[rank];
   return true;
 }
 
@@ -148,7 +153,6 @@ double safe_scale(MatrixView data, Measure measure, Context& context) {
 struct Rows::Workspace {
   std::vector<Keyed> sorted;
   std::vector<Keyed> spare;
-  std::vector<Index> counts;
   std::vector<double> present;
 };
 
@@ -227,7 +231,7 @@ void Rows::keep(const std::vector<Index>& kept) {
 void Rows::replace_by_ranks(Index row, Workspace& workspace) {
   const Span<double> x(values_.data() + Offset{row} * p_, p_);
   Index* ranks = ranks_.data() + Offset{row} * p_;
-  if (!count_doubled_ranks(x, workspace.counts, ranks)) {
+  if (!count_doubled_ranks(x, ranks)) {
     workspace.sorted.resize(p_);
     workspace.spare.resize(p_);
     Index present = 0;
