@@ -34,7 +34,7 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL) {
     abort("argument", "`k` must hold whole numbers, not ", describe(k), ".")
   }
   k <- sort(unique(vapply(k, check_count, 1L, "k", most = n)))
-  heights <- c(0, tree$height, NA)
+  heights <- c(0, unname(tree$height), NA)
   unknown <- rep(NA_real_, length(k))
   result <- list(
     k = k, height = heights[n - k + 1L], gap = heights[n - k + 2L] - heights[n - k + 1L],
@@ -43,7 +43,7 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL) {
   if (has_data(tree) || !is.null(data)) {
     space <- space_of(tree, data)
     result[c("silhouette", "calinski_harabasz", "wss")] <- score_cuts(tree, space, k)
-    if (space$by_column) result$holdout <- holdout_scores(space$window, tree$recipe, k)
+    if (space$by_column) result$holdout <- unname(holdout_scores(space$window, tree$recipe, k))
   }
   structure(list2DF(result), class = c("hc_choose_k", "data.frame"))
 }

@@ -53,6 +53,7 @@ hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, numbe
   if (is.null(k) == is.null(h)) abort("argument", "Give exactly one of `k` and `h`.")
   if (!missing(ties)) ties <- match_choice(ties, c("first", "merge", "split", "error"), "ties")
   if (!missing(number)) number <- match_choice(number, c("data", "plot"), "number")
+  # core_plain_cut() builds the same list.
   rule <- list(k = k, h = h, min_size = check_count(min_size, "min_size"))
   if (is.null(h)) {
     n <- leaf_count(tree)

@@ -90,7 +90,7 @@ looks_numeric <- function(text) {
   )
   filler <- "^\\s*(#?N/?A|n/?a|NULL|null|None|-+|[.?]|#[A-Z/0]+[!?])\\s*$"
   text[!validEnc(text)] <- ""
-  grepl(paste0(number, "|", filler), text, perl = TRUE)
+  grepl(paste0("(*UCP)", number, "|", filler), text, perl = TRUE)
 }
 
 infinite_rows <- function(x) {

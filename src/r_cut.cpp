@@ -1,4 +1,5 @@
-// Bindings for cutting a sound tree. A `rule` is a list with `min_size`, and `h` or else `steps`.
+// Bindings for cutting trees. All but core_plain_cut() trust R to have checked their arguments.
+// A `rule` is a list with `min_size`, and `h` or else `steps`.
 #include "r_space.h"
 
 using hk::Index;
@@ -71,11 +72,14 @@ SEXP core_groups(SEXP tree, SEXP labels, SEXP rule, bool left_to_right, SEXP ver
 // [[Rcpp::export(rng = false)]]
 SEXP core_plain_cut(SEXP tree, SEXP k, SEXP version) {
   static const hk::ListClass rules(nullptr, {"k", "h", "min_size", "steps"});
-  if (hk::count_in(k) == 0 || !Rf_inherits(tree, "hclust") || *hk::bad_field(tree) != 0) {
+  if (hk::count_in(k) == 0 || Rf_isObject(k) || !Rf_inherits(tree, "hclust") ||
+      *hk::bad_field(tree) != 0) {
     return R_NilValue;
   }
   SEXP labels = hk::element(tree, "labels");
-  if (labels != R_NilValue && (TYPEOF(labels) != STRSXP || XLENGTH(labels) == 0)) return R_NilValue;
+  const bool bare_text = TYPEOF(labels) == STRSXP && XLENGTH(labels) > 0 && !Rf_isObject(labels) &&
+                         Rf_getAttrib(labels, R_NamesSymbol) == R_NilValue && !Rf_isArray(labels);
+  if (labels != R_NilValue && !bare_text) return R_NilValue;
   SEXP recipe = hk::element(tree, "recipe");
   if (recipe != R_NilValue &&
       (hk::text_of(hk::element(recipe, "kind")) == "series" ||

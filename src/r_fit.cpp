@@ -1,4 +1,5 @@
-// Bindings for distances and fitting. Arguments have been checked in R.
+// Bindings for distances and fitting. All but core_plain_hclust() trust R to have checked their
+// arguments.
 #include "r_fit.h"
 
 #include "fit/fit.h"
@@ -92,12 +93,14 @@ SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP la
 // [[Rcpp::export(rng = false)]]
 SEXP core_plain_hclust(SEXP d, SEXP method, SEXP call, SEXP linkage_names) {
   static SEXP labels_name = Rf_install("Labels");
+  static SEXP metric_name = Rf_install("method");
   static const std::array<SEXP, 2> formals{Rf_install("d"), Rf_install("method")};
   int linkage = Rf_length(linkage_names);
   const std::string_view wanted = hk::text_of(method);
   while (linkage > 0 && wanted != CHAR(STRING_ELT(linkage_names, linkage - 1))) --linkage;
   if (linkage == 0 || !hk::is_sound_dist(d)) return R_NilValue;
-  SEXP metric = Rf_getAttrib(d, formals[1]);
+  SEXP metric = Rf_getAttrib(d, metric_name);
+  // R decides whether Ward on any other metric needs a warning.
   if (hk::is_ward(static_cast<hk::Linkage>(linkage - 1)) && metric != R_NilValue &&
       hk::text_of(metric) != "euclidean") {
     return R_NilValue;

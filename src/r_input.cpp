@@ -1,7 +1,7 @@
 // Bindings for looking over and reshaping what users pass in.
 #include "analysis/columns.h"
+#include "metric/distance_rows.h"
 #include "r_space.h"
-#include "tree/cophenetic.h"
 
 using hk::Index;
 using Rcpp::Named;

@@ -111,7 +111,7 @@ std::string_view text_of(SEXP x) {
 
 Index count_in(SEXP x) {
   const bool number = TYPEOF(x) == INTSXP || TYPEOF(x) == REALSXP;
-  const double n = number && !Rf_isObject(x) && XLENGTH(x) == 1 ? Rf_asReal(x) : 0;
+  const double n = number && Rf_isNumeric(x) && XLENGTH(x) == 1 ? Rf_asReal(x) : 0;
   return n >= 0 && n <= INT32_MAX && n == std::floor(n) ? static_cast<Index>(n) : 0;
 }
 

@@ -79,7 +79,7 @@ class ListClass {
 // The text of a plain string, or "".
 std::string_view text_of(SEXP x);
 
-// The value of a plain number that is whole and from 0 to INT32_MAX, or 0.
+// The value of one number that is whole and from 0 to INT32_MAX, or 0.
 Index count_in(SEXP x);
 
 // A matrix of doubles.

@@ -114,13 +114,6 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   return best;
 }
 
-// Only under complete linkage can a union be as near as its nearer part.
-bool CentreSearch::still_within(Index slot, Neighbour heir, int worker) {
-  if (linkage_ != Linkage::kComplete) return false;
-  farthest_[worker].aim_from(slot);
-  return farthest_[worker].measure(heir.id, heir.distance) <= heir.distance;
-}
-
 void CentreSearch::merge_one(const Merge& merge, int worker) {
   const Index a = merge.a;
   const Index b = merge.b;

@@ -33,7 +33,6 @@ class CentreSearch : public NeighbourSearch {
   Index size() const override { return tree_.size(); }
   double search_cost() const override;
   Neighbour nearest(Index slot, int worker) override;
-  bool still_within(Index slot, Neighbour heir, int worker) override;
   void merge(Span<const Merge> merges) override;
   void expect(Index slot) const override {
     __builtin_prefetch(&weight_[slot]);

@@ -52,13 +52,7 @@ class Rounds {
   // Searches only if the cluster or its last answer has changed. Returns whether it did.
   bool refresh(Index cluster, int worker) {
     if (is_current(cluster)) return false;
-    Neighbour& nearest = nearest_[cluster];
-    const bool unchanged = nearest.id != kNone && searched_at_[cluster] >= changed_at_[cluster];
-    if (unchanged && state_[nearest.id] == State::kGone) nearest.id = nearest_[nearest.id].id;
-    if (!unchanged || state_[nearest.id] == State::kGone ||
-        !search_.still_within(cluster, nearest, worker)) {
-      nearest = search_.nearest(cluster, worker);
-    }
+    nearest_[cluster] = search_.nearest(cluster, worker);
     searched_at_[cluster] = count_of(merges_);
     return true;
   }
@@ -75,7 +69,6 @@ class Rounds {
       changed_at_[merge.a] = changed_at_[merge.b] = count_of(merges_);
       state_[merge.a] = State::kOpen;
       state_[merge.b] = State::kGone;
-      nearest_[merge.b].id = merge.a;
     });
     search_.merge(fresh);
     context_.advance(fresh.size());
@@ -143,8 +136,8 @@ class Rounds {
   Index wanted_;
   Merges merges_;
   Array<Index> open_;
-  Array<Neighbour>& nearest_;  // of a cluster that is gone: the one that took it in
-  Array<Index> searched_at_;   // times are counted in merges
+  Array<Neighbour>& nearest_;
+  Array<Index> searched_at_;  // times are counted in merges
   Array<Index> changed_at_;
   std::vector<State> state_;
   std::vector<Neighbour> chain_;

@@ -32,8 +32,6 @@ class NeighbourSearch {
   virtual double search_cost() const = 0;
   // kNone if the nearest cannot be proven. Threads ask about distinct clusters.
   virtual Neighbour nearest(Index cluster, int worker) = 0;
-  // Whether `heir`, which took in the nearest of `cluster`, is still within the same distance.
-  virtual bool still_within(Index /*cluster*/, Neighbour /*heir*/, int /*worker*/) { return false; }
   // In each merge `a` absorbs `b`. No cluster appears twice.
   virtual void merge(Span<const Merge> merges) = 0;
   // A hint that `cluster` will soon be searched from or merged.
@@ -49,7 +47,8 @@ class NeighbourSearch {
 Merges merge_in_rounds(NeighbourSearch& search, Index goal, Context& context);
 
 // The same in stages. `known` is empty, or holds the nearest of each cluster or else kNone. On
-// return it holds what is still known.
+// return it holds what is still known. If clusters are renumbered between stages, what is known may
+// break the tie rule; that can slow rounds down, and chains then settle the ties.
 Merges merge_in_rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known,
                        Context& context);
 

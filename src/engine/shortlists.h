@@ -19,7 +19,7 @@ class Shortlists {
 
   Index size() const { return static_cast<Index>(entries_.size() / length_); }
   Index length() const { return length_; }
-  // Nearest first, under the tie rule.
+  // Nearest first. Offers fall in place under the tie rule.
   Span<const Neighbour> of(Index object) const {
     return {&entries_[Offset{object} * length_], length_};
   }

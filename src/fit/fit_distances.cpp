@@ -10,7 +10,7 @@
 #include "fit/plan.h"
 #include "fit/twins.h"
 #include "linkage/adjusted.h"
-#include "tree/cophenetic.h"
+#include "metric/distance_rows.h"
 
 namespace hk {
 namespace {
@@ -146,11 +146,14 @@ Merges replay_exactly(const PairSource& source, bool squared, const Request& req
 }
 
 Merges fit_distances(const Triangle& distances, const Request& request, Context& context) {
-  if (distances.size() > kFewestToSample && ignores_twins(request.linkage)) {
+  const Index n = distances.size();
+  // Where its ties may fall freely, single linkage needs no copy at all.
+  const bool copies = request.linkage != Linkage::kSingle || request.stats_ties(n);
+  if (n > kFewestToSample && copies && ignores_twins(request.linkage)) {
     Merges merges = try_without_twins(distances, request, context);
     if (!merges.empty()) return merges;
   }
-  const Engine engine = plan(request, distances.size());
+  const Engine engine = plan(request, n);
   if (engine != Engine::kReplay) {
     Merges merges = try_shortcut(engine, distances, request, context);
     if (!merges.empty()) return merges;

@@ -111,6 +111,7 @@ class RowFit {
   }
 
   Attempt on_kd_tree() {
+    // A copy, since the tree goes before the merges are renumbered.
     const Array<Index> order =
         context_.tabulate(n_, [&sorted = tree().order()](Index i) { return sorted[i]; });
     const bool pools = linkage_ == Linkage::kAverage || linkage_ == Linkage::kMcquitty;
@@ -141,14 +142,15 @@ class RowFit {
     const Index fewest = pools ? std::min(n_ / 8 + 1, 2000) : 1;
     // The tree is rebuilt when this share of it is left: sooner where searches are dear, unless, as
     // with the heap, they must then all be made again.
-    const double left =
+    const double share_left =
         std::clamp(is_reducible(linkage_) ? 1 - 1.3 / rows_.dimension() : 0, 1.0 / 3, 0.8);
     Attempt attempt;
     attempt.merges.reserve(n_);
     context_.begin_stage("Merging", n_);
     for (Array<Neighbour> known;;) {
       const bool last = search.size() < (is_geometric(linkage_) ? 200 : 12);
-      const Index goal = last ? fewest : std::max(fewest, static_cast<Index>(search.size() * left));
+      const Index goal =
+          last ? fewest : std::max(fewest, static_cast<Index>(search.size() * share_left));
       const Attempt part = is_reducible(linkage_)
                                ? Attempt{merge_in_rounds(search, goal, known, context_)}
                                : merge_in_order(search, goal, margin_, context_);

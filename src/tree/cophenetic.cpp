@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "metric/triangle.h"
 #include "simd/loops.h"
 
 namespace hk {
@@ -43,16 +42,6 @@ Moments moments_of(const double* x, const double* y, Index count, bool wide) {
   });
 }
 
-// Calls visit(row, worker) for each row that has a later one.
-template <class Visit>
-void for_each_row(Index n, Context& context, Visit visit) {
-  context.begin_stage("Reading the tree", static_cast<double>(pair_count(n)));
-  context.parallel_ranges(n - 1, n / 16.0, [&](Index first, Index last, int worker) {
-    for (Index row = first; row < last; ++row) visit(row, worker);
-    context.advance(pair_count(n - first) - pair_count(n - last));
-  });
-}
-
 }  // namespace
 
 CopheneticRows::CopheneticRows(const Dendrogram& tree, const std::vector<Index>& leaves)
@@ -73,20 +62,6 @@ void CopheneticRows::read(Index row, std::vector<double>& room, double* out) con
     std::fill_n(&room[up.first], up.size, up.height);
   }
   for (Index later = row + 1; later < count_of(place_); ++later) *out++ = room[place_[later]];
-}
-
-void StoredRows::read(Index row, std::vector<double>& /*room*/, double* out) const {
-  const Offset origin = row_origin(n_, objects_[row]);
-  for (Index later = row + 1; later < count_of(objects_); ++later) {
-    *out++ = values_[origin + objects_[later]];
-  }
-}
-
-void write_rows(const DistanceRows& rows, Index n, double* out, Context& context) {
-  std::vector<std::vector<double>> rooms(context.threads());
-  for_each_row(n, context, [&](Index row, int worker) {
-    rows.read(row, rooms[worker], out + (row_origin(n, row) + row + 1));
-  });
 }
 
 double correlate_rows(const DistanceRows& a, const DistanceRows& b, Index n, Context& context) {

@@ -3,18 +3,10 @@
 
 #include <vector>
 
-#include "base/context.h"
+#include "metric/distance_rows.h"
 #include "tree/dendrogram.h"
 
 namespace hk {
-
-// Rows of distances between some objects, one at a time.
-class DistanceRows {
- public:
-  virtual ~DistanceRows() = default;
-  // Writes the distances from object `row` to all later ones. Each thread brings its own `room`.
-  virtual void read(Index row, std::vector<double>& room, double* out) const = 0;
-};
 
 class CopheneticRows : public DistanceRows {
  public:
@@ -35,22 +27,6 @@ class CopheneticRows : public DistanceRows {
   std::vector<Index> place_;
   std::vector<Climb> climbs_;
 };
-
-// Some objects of a stored triangle of n, in increasing order.
-class StoredRows : public DistanceRows {
- public:
-  StoredRows(const double* values, Index n, std::vector<Index> objects)
-      : values_(values), n_(n), objects_(std::move(objects)) {}
-  void read(Index row, std::vector<double>& room, double* out) const override;
-
- private:
-  const double* values_;
-  Index n_;
-  std::vector<Index> objects_;
-};
-
-// Writes all distances between n objects in the layout of a `dist`.
-void write_rows(const DistanceRows& rows, Index n, double* out, Context& context);
 
 // Pearson's correlation over all pairs of n objects.
 double correlate_rows(const DistanceRows& a, const DistanceRows& b, Index n, Context& context);

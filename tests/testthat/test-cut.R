@@ -115,7 +115,11 @@ test_that("numbers are carried over by a matching with the most members in commo
 
 test_that("a cut by `k` alone is the same as with its defaults written out", {
   tree <- hclust(dist(USArrests))
-  relabelled <- lapply(list(NULL, factor(tree$labels), 50:1), function(labels) {
+  odd_labels <- list(
+    NULL, factor(tree$labels), 50:1, I(tree$labels), sapply(tree$labels, toupper),
+    cbind(tree$labels)
+  )
+  relabelled <- lapply(odd_labels, function(labels) {
     replace(tree, "labels", list(labels))
   })
   fitted <- list(hc_tree(USArrests, "centroid", scale = "sd"), hc_series(sp500_px))

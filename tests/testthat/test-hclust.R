@@ -190,6 +190,11 @@ test_that("Ward warns about a metric that is not Euclidean, and gives the tree o
   expect_no_warning(hclust(dist(USArrests, "mantegna"), "ward.D2"))
 })
 
+test_that("a `Size` may have a class, as in stats", {
+  d <- structure(dist(c(0, 2, 5, 9)), Size = I(4L))
+  expect_same_tree(hclust(d), stats::hclust(d))
+})
+
 test_that("the caller's distances are left alone", {
   d <- dist(USArrests)
   before <- d + 0

@@ -117,3 +117,8 @@ test_that("a last label that only starts like a total is a label", {
   x <- data.frame(a = c(1.5, 2, 4, 8), b = c(3, 1.5, 7, 2), row.names = labels)
   expect_identical(hc_tree(x)$labels, labels)
 })
+
+test_that("prices set with a thin space are not taken for labels", {
+  x <- data.frame(price = paste0("\u20ac\u2009", 1:4), a = c(1.5, 2, 4, 9))
+  expect_refusal(hc_tree(x), "text", "\"price\"")
+})
