@@ -142,7 +142,7 @@ price_groups <- function(groups, space, x, rule, detail) {
   } else {
     price_by_centres(space, x, members, total, sqrt(factor), detail)
   }
-  numbers <- sort(unique(group))
+  numbers <- which(tabulate(group) > 0L)
   if (!identical(numbers, seq_along(numbers))) {
     best[c("group", "runner_up")] <- list(numbers[best$group], numbers[best$runner_up])
   }

@@ -56,7 +56,7 @@ const char* bad_field(SEXP tree) {
   return recipe == R_NilValue || data == R_NilValue || data_fits(data, recipe, n) ? "" : "data";
 }
 
-Space::Space(SEXP space, SEXP others, Context& context) {
+Space::Space(SEXP space, SEXP others, Context& context) : context_(context) {
   SEXP x = element(space, "x");
   if (element(space, "size") != R_NilValue) {
     source_ = std::make_unique<Triangle>(REAL_RO(x), Rf_asInteger(element(space, "size")));
@@ -74,21 +74,32 @@ Space::Space(SEXP space, SEXP others, Context& context) {
     const double scale = safe_scale(objects(matrix), measure, context);
     return scale > 1e50 && scale < 1e210 ? 1 : scale;
   };
-  double scale = scale_for(x);
-  if (others != R_NilValue) scale = std::min(scale, scale_for(others));
-  unit_ = measure.squared() ? scale * scale : scale;
-  rows_ = std::make_unique<Rows>(objects(x), measure, context, scale);
-  if (others != R_NilValue)
-    others_ = std::make_unique<Rows>(objects(others), measure, context, scale);
+    scale_ = scale_for(x);
+  if (others != R_NilValue) scale_ = std::min(scale_, scale_for(others));
+  unit_ = measure.squared() ? scale_ * scale_ : scale_;
+  rows_ = std::make_unique<Rows>(objects(x), measure, context, scale_);
   source_ = std::make_unique<Points>(*rows_, measure, context.wide_vectors());
+  if (others == R_NilValue) return;
+  // Where preparing is only copying, a copy of all would cost more than measuring a few groups.
+  if (measure.metric <= Metric::kManhattan) {
+    unprepared_ = objects(others);
+  } else {
+    others_ = std::make_unique<Rows>(objects(others), measure, context, scale_);
+  }
 }
 
 Crossing Space::crossing() const {
-  return {[this](Span<const Index> rows, Span<const Index> columns, double* out) {
-            if (!others_) return source_->block(rows, columns, out);
-            static_cast<const Points&>(*source_).block_from(*others_, rows, columns, out);
-          },
-          source_->pair_cost()};
+  const auto block = [this](Span<const Index> rows, Span<const Index> columns, double* out) {
+    if (!others_ && !unprepared_) return source_->block(rows, columns, out);
+    const auto& points = static_cast<const Points&>(*source_);
+    if (others_) return points.block_from(*others_, rows, columns, out);
+    MatrixView run = *unprepared_;
+    run.data += rows[0] * run.row_stride;
+    run.rows = count_of(rows);
+    Context serial(&context_);
+    points.block_from(Rows(run, points.measure(), serial, scale_), sequence(run.rows), columns, out);
+  };
+  return {block, source_->pair_cost()};
 }
 
 Members members_of(SEXP list) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "analysis/group_pass.h"
 #include "metric/points.h"
@@ -26,7 +27,8 @@ const char* bad_field(SEXP tree);
 
 class Space {
  public:
-  // The rows of crossing() are those of the matrix `others`, if there is one.
+  // The rows of crossing() are those of the matrix `others`, if there is one, and are then
+  // asked for in unbroken runs.
   Space(SEXP space, SEXP others, Context& context);
 
   const PairSource& source() const { return *source_; }
@@ -35,7 +37,10 @@ class Space {
   double unit() const { return unit_; }
 
  private:
+  Context& context_;
+  double scale_ = 1;
   double unit_ = 1;
+  std::optional<MatrixView> unprepared_;  // the others, if they are prepared only as they are used
   std::unique_ptr<Rows> rows_;
   std::unique_ptr<Rows> others_;
   std::unique_ptr<PairSource> source_;

@@ -17,6 +17,7 @@ for (linkage in c("single", "average", "ward.D2")) in_passes(clustered, ", clust
 low_rank <- low_rank_rows(1e5, 50)
 in_passes(low_rank, ", low rank", "complete", "manhattan")
 in_passes(low_rank, ", low rank", "median", "cosine")
+in_passes(x + 1e4 * normal_rows(2, 50)[sample(2, 1e5, TRUE), ], ", far clumps", "centroid")
 in_passes(x * exp(rnorm(1e5) / 2), ", hubs", "average")
 
 on_daemons <- function(n, linkage) {

@@ -39,8 +39,8 @@ for (job in names(jobs)) {
 
 cat("\n## H. Distance from the limits\n\n")
 d <- dist(normal_rows(15000, 10))
-# One thread reads the distances once, and does next to nothing with them.
-reading <- time_of(function() hclustkit:::core_all_finite(d)) / threads
+# The threads read the distances once, and do next to nothing with them.
+reading <- time_of(function() hclustkit:::core_all_finite(d))
 print_header(
   "hclust, 15,000 x 10", "Time", paste0("Reads of the input, at ", time_text(reading), " each")
 )

@@ -20,6 +20,15 @@ for (name in names(tables)) {
   race(paste0("hc_tree, ", name), fit_of(x, "average"), by_stats(x, "average"), 1, same_cut)
 }
 
+for (n in c(20, 200)) {
+  named <- data.frame(name = paste0("r", seq_len(n)), normal_rows(n, 3))
+  race(
+    paste("hc_tree,", n, "rows with a column of labels"), fit_of(named, "average"),
+    list(stats = function() stats::hclust(stats::dist(named[-1]), "average")), 1,
+    function(ours, theirs) identical(ours$merge, theirs$merge)
+  )
+}
+
 for (n in c(20, 1000)) {
   x <- normal_rows(n, 3)
   d <- dist(x)
@@ -38,6 +47,21 @@ for (n in c(20, 1000)) {
   race(
     paste0("hc_compare", leaves), function() hc_compare(tree, d)$cophenetic,
     list("cor(cophenetic())" = function() cor(cophenetic(tree), d)), 1, same
+  )
+  by_silhouette <- function(k) mean(cluster::silhouette(cutree(tree, k), d)[, "sil_width"])
+  race(
+    paste0("hc_choose_k", leaves), function() hc_choose_k(tree, 2:10)$silhouette,
+    list(silhouette = function() vapply(2:10, by_silhouette, 0)), 1, same
+  )
+  new <- normal_rows(5, 3)
+  by_centres <- function() {
+    centres <- rowsum(x, groups$cluster) / groups$size
+    factor <- groups$size / (groups$size + 1)
+    apply(new, 1, function(row) which.min(colSums((t(centres) - row)^2) * factor))
+  }
+  race(
+    paste0("predict, 5 rows", leaves), function() predict(groups, new), list(apply = by_centres),
+    1, same
   )
   silhouettes <- function() {
     summary(cluster::silhouette(groups$cluster, stats::dist(x)))$clus.avg.widths

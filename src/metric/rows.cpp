@@ -104,7 +104,7 @@ Extent extent_of(Span<const double> values, Context& context) {
   constexpr Offset kPiece = 2048;
   std::vector<Extent> by_worker(context.threads());
   const auto pieces = static_cast<Index>(ceil_div(values.size(), kPiece));
-  context.parallel_ranges(pieces, 0.4 * kPiece, [&](Index first, Index last, int worker) {
+  context.parallel_ranges(pieces, 0.2 * kPiece, [&](Index first, Index last, int worker) {
     const double* x = values.data() + first * kPiece;
     const Offset count = std::min(values.size(), last * kPiece) - first * kPiece;
     vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
