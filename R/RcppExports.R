@@ -137,6 +137,10 @@ core_set_default_threads <- function(threads) {
     invisible(.Call(`_hclustkit_core_set_default_threads`, threads))
 }
 
+core_stop_threads <- function() {
+    invisible(.Call(`_hclustkit_core_stop_threads`))
+}
+
 core_bad_field <- function(tree) {
     .Call(`_hclustkit_core_bad_field`, tree)
 }

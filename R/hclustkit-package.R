@@ -33,3 +33,5 @@
   cores <- if (parallelly::isForkedChild()) 1L else parallelly::availableCores()
   core_set_default_threads(max(1L, min(cores, limit, na.rm = TRUE)))
 }
+
+.onUnload <- function(libpath) core_stop_threads()

@@ -21,6 +21,8 @@ with_peak_memory <- function(run) {
 }
 
 seconds_for <- function(run, calls) {
+  # Working out `calls` may itself run the function, which must not be timed.
+  force(calls)
   start <- Sys.time()
   for (call in seq_len(calls)) run()
   as.double(Sys.time() - start, units = "secs") / calls

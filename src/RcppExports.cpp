@@ -422,6 +422,14 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// core_stop_threads
+void core_stop_threads();
+RcppExport SEXP _hclustkit_core_stop_threads() {
+BEGIN_RCPP
+    core_stop_threads();
+    return R_NilValue;
+END_RCPP
+}
 // core_bad_field
 const char* core_bad_field(SEXP tree);
 RcppExport SEXP _hclustkit_core_bad_field(SEXP treeSEXP) {
@@ -534,6 +542,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_draw_days", (DL_FUNC) &_hclustkit_core_draw_days, 3},
     {"_hclustkit_core_recurrence", (DL_FUNC) &_hclustkit_core_recurrence, 3},
     {"_hclustkit_core_set_default_threads", (DL_FUNC) &_hclustkit_core_set_default_threads, 1},
+    {"_hclustkit_core_stop_threads", (DL_FUNC) &_hclustkit_core_stop_threads, 0},
     {"_hclustkit_core_bad_field", (DL_FUNC) &_hclustkit_core_bad_field, 1},
     {"_hclustkit_core_first_bad_step", (DL_FUNC) &_hclustkit_core_first_bad_step, 1},
     {"_hclustkit_core_step_sizes", (DL_FUNC) &_hclustkit_core_step_sizes, 1},

@@ -16,14 +16,16 @@ constexpr int kMostThreads = 1024;
 int default_threads = 1;
 auto loading_process = getpid();
 
-// Options are read here because getOption() would take a tenth of the time of a small call.
-int thread_count() {
-  static SEXP name = Rf_install("hclustkit.threads");
-  SEXP chosen = Rf_GetOption1(name);
-  if (chosen == R_NilValue) return getpid() == loading_process ? default_threads : 1;
-  const double threads = Rf_isNumeric(chosen) && XLENGTH(chosen) == 1 ? Rf_asReal(chosen) : 0;
-  if (!(threads >= 1) || threads != std::floor(threads)) throw Failure("threads", {});
-  return static_cast<int>(std::min<double>(threads, kMostThreads));
+// Starting and joining threads can each take milliseconds on a busy machine, so they are kept. This
+// is no smart pointer, because nothing may join them when the process ends.
+Team* idle_team = nullptr;
+auto idle_team_process = getpid();
+
+// The threads of a team that came through a fork do not exist here, so it is abandoned.
+std::unique_ptr<Team> take_idle_team() {
+  Team* team = std::exchange(idle_team, nullptr);
+  return std::unique_ptr<Team>(std::exchange(idle_team_process, getpid()) == getpid() ? team
+                                                                                      : nullptr);
 }
 
 SEXP lasting_strings(std::initializer_list<const char*> texts) {
@@ -35,12 +37,20 @@ SEXP lasting_strings(std::initializer_list<const char*> texts) {
 
 }  // namespace
 
+// Options are read here because getOption() would take a tenth of the time of a small call.
+int thread_count() {
+  static SEXP name = Rf_install("hclustkit.threads");
+  SEXP chosen = Rf_GetOption1(name);
+  if (chosen == R_NilValue) return getpid() == loading_process ? default_threads : 1;
+  const double threads = Rf_isNumeric(chosen) && XLENGTH(chosen) == 1 ? Rf_asReal(chosen) : 0;
+  if (!(threads >= 1) || threads != std::floor(threads)) throw Failure("threads", {});
+  return static_cast<int>(std::min<double>(threads, kMostThreads));
+}
+
 bool wide_vectors() {
   static SEXP name = Rf_install("hclustkit.test_narrow");
   return has_wide_vectors() && Rf_GetOption1(name) == R_NilValue;
 }
-
-RSession::RSession() : context_(*this, thread_count(), wide_vectors()) {}
 
 RSession::~RSession() {
   if (!reported_) return;
@@ -64,6 +74,14 @@ void RSession::poll(const char* stage, double fraction_done) {
 }
 
 bool RSession::can_spare(double bytes) { return Rcpp::as<bool>(call_r("can_spare", bytes)); }
+
+std::unique_ptr<Team> RSession::lend_team() { return take_idle_team(); }
+
+void RSession::keep_team(std::unique_ptr<Team> team) {
+  // A call from a handler may have left one meanwhile.
+  take_idle_team();
+  idle_team = team.release();
+}
 
 void signal_failure(const Failure& failure, SEXP labels) {
   call_r("abort_core", failure.cause, to_r_indices(failure.rows), failure.bytes, labels);
@@ -144,3 +162,6 @@ Rcpp::IntegerVector to_r_indices(Span<const Index> indices) {
 
 // [[Rcpp::export(rng = false)]]
 void core_set_default_threads(int threads) { hk::default_threads = threads; }
+
+// [[Rcpp::export(rng = false)]]
+void core_stop_threads() { hk::take_idle_team(); }

@@ -19,22 +19,22 @@ Rcpp::RObject call_r(const char* name, const Arguments&... arguments) {
   return function(arguments...);
 }
 
+int thread_count();
 bool wide_vectors();
 
 class RSession : public Host {
  public:
-  RSession();
+  RSession() = default;
   ~RSession() override;
   RSession(const RSession&) = delete;
   RSession& operator=(const RSession&) = delete;
 
   void poll(const char* stage, double fraction_done) override;
   bool can_spare(double bytes) override;
-
-  Context& context() { return context_; }
+  std::unique_ptr<Team> lend_team() override;
+  void keep_team(std::unique_ptr<Team> team) override;
 
  private:
-  Context context_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   bool reported_ = false;
 };
@@ -42,12 +42,13 @@ class RSession : public Host {
 // Signals the R condition for a failure, naming objects by `labels`.
 void signal_failure(const Failure& failure, SEXP labels);
 
-// Runs work(context). Threads and buffers are gone by the time any condition reaches R.
+// Runs work(context). Tasks and buffers are gone by the time any condition reaches R.
 template <class Work>
 Rcpp::RObject in_session(SEXP labels, Work work) {
   try {
     RSession session;
-    return work(session.context());
+    Context context(session, thread_count(), wide_vectors());
+    return work(context);
   } catch (const Failure& failure) {
     signal_failure(failure, labels);
   } catch (const std::bad_alloc&) {

@@ -74,7 +74,7 @@ Space::Space(SEXP space, SEXP others, Context& context) : context_(context) {
     const double scale = safe_scale(objects(matrix), measure, context);
     return scale > 1e50 && scale < 1e210 ? 1 : scale;
   };
-    scale_ = scale_for(x);
+  scale_ = scale_for(x);
   if (others != R_NilValue) scale_ = std::min(scale_, scale_for(others));
   unit_ = measure.squared() ? scale_ * scale_ : scale_;
   rows_ = std::make_unique<Rows>(objects(x), measure, context, scale_);
@@ -97,7 +97,8 @@ Crossing Space::crossing() const {
     run.data += rows[0] * run.row_stride;
     run.rows = count_of(rows);
     Context serial(&context_);
-    points.block_from(Rows(run, points.measure(), serial, scale_), sequence(run.rows), columns, out);
+    points.block_from(Rows(run, points.measure(), serial, scale_), sequence(run.rows), columns,
+                      out);
   };
   return {block, source_->pair_cost()};
 }

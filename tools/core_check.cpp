@@ -18,6 +18,10 @@ namespace {
 struct QuietHost : Host {
   void poll(const char* /*stage*/, double /*fraction_done*/) override {}
   bool can_spare(double /*bytes*/) override { return true; }
+  std::unique_ptr<Team> lend_team() override { return std::move(idle); }
+  void keep_team(std::unique_ptr<Team> team) override { idle = std::move(team); }
+
+  std::unique_ptr<Team> idle;
 };
 
 using Numbers = std::vector<double>;
@@ -34,7 +38,7 @@ void expect(bool holds, const char* what, int which) {
 
 template <class Work>
 Numbers same_everywhere(int which, Work work) {
-  QuietHost host;
+  static QuietHost host;
   Context one(host, 1, false);
   Context many(host, 4, has_wide_vectors());
   Numbers result = work(one);

@@ -12,7 +12,8 @@ record <- function(name, frame) {
 }
 # The handle that core_receive_share() takes is valid only during a fit, which calls it below.
 bindings <- setdiff(
-  ls(core, pattern = "^core_"), c("core_set_default_threads", "core_receive_share")
+  ls(core, pattern = "^core_"),
+  c("core_set_default_threads", "core_stop_threads", "core_receive_share")
 )
 for (name in bindings) {
   suppressMessages(

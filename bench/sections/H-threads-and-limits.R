@@ -7,9 +7,11 @@ print_header("Work", "One thread", "Two threads", "Gain", "On a busy machine (1.
 
 narrow <- normal_rows(3e5, 2)
 wide <- normal_rows(8000, 50)
+few <- wide[1:600, ]
 d <- dist(wide[, 1:10])
 groups <- hc_cut(hc_series(normal_rows(500, 300)), 10)
 jobs <- list(
+  "dist, 600 x 50, 100 times" = function() for (i in 1:100) dist(few),
   "dist, 8,000 x 50" = function() dist(wide),
   "hclust, 8,000, average" = function() hclust(d, "average"),
   "hclust, 8,000, centroid" = function() hclust(d, "centroid"),

@@ -27,6 +27,10 @@ Context::Context(Host& host, int threads, bool wide_vectors)
 Context::Context(Context* parent)
     : host_(parent->host_), parent_(parent), threads_(1), wide_vectors_(parent->wide_vectors_) {}
 
+Context::~Context() {
+  if (team_) host_.keep_team(std::move(team_));
+}
+
 void Context::checkpoint() {
   Context& root = parent_ != nullptr ? *parent_ : *this;
   if (root.stopped_) throw Stopped();
@@ -55,7 +59,8 @@ void Context::begin_stage(const char* name, double total) {
 }
 
 void Context::share(Index tasks, const Team::Task& body) {
-  if (!team_) team_ = std::make_unique<Team>(threads_ - 1);
+  if (!team_) team_ = host_.lend_team();
+  if (!team_ || team_->helpers() != threads_ - 1) team_ = std::make_unique<Team>(threads_ - 1);
   // The earliest task's error wins, as it would on one thread; the host's wins over all.
   std::mutex mutex;
   std::exception_ptr error;

@@ -20,6 +20,9 @@ class Host {
   // Called about twenty times a second. It stops the work by throwing.
   virtual void poll(const char* stage, double fraction_done) = 0;
   virtual bool can_spare(double bytes) = 0;
+  // A host may keep a team between calls, and lend it to one at a time.
+  virtual std::unique_ptr<Team> lend_team() { return nullptr; }
+  virtual void keep_team(std::unique_ptr<Team> /*team*/) {}
 };
 
 class Context {
@@ -27,6 +30,9 @@ class Context {
   Context(Host& host, int threads, bool wide_vectors);
   // A single-threaded context for use inside one task of `parent`. It reports no progress.
   explicit Context(Context* parent);
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
 
   int threads() const { return threads_; }
   bool wide_vectors() const { return wide_vectors_; }

@@ -1,6 +1,7 @@
 #include "base/team.h"
 
 #include <chrono>
+#include <csignal>
 #include <system_error>
 
 namespace hk {
@@ -11,9 +12,24 @@ using Clock = std::chrono::steady_clock;
 // Waking a thread costs as much as a short loop, so a wait stays awake for this long first.
 constexpr std::chrono::microseconds kPatience{300};
 
+// A new thread inherits this, so the host's signal handlers never run on a helper.
+struct SignalsBlocked {
+#ifndef _WIN32
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+  }
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
+
+  sigset_t before{};
+#endif
+};
+
 }  // namespace
 
-Team::Team(int helpers) {
+Team::Team(int helpers) : wanted_(helpers) {
+  [[maybe_unused]] const SignalsBlocked blocked;
   helpers_.reserve(helpers);
   try {
     for (int worker = 1; worker <= helpers; ++worker) {

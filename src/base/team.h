@@ -1,4 +1,4 @@
-// Helper threads that live for one call into the core, so none is left to upset a fork.
+// Helper threads, which sleep between loops. They do not survive a fork.
 //
 // There is no barrier. The caller takes tasks like everyone else and waits only for tasks that a
 // helper has already begun, so on a busy machine a loop slows to one thread's pace and no further.
@@ -24,6 +24,9 @@ class Team {
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
 
+  // As many as were asked for.
+  int helpers() const { return wanted_; }
+
   // Runs tasks 0 to count - 1, starting them in order; the caller is worker 0. It calls `idle`
   // during a long wait for the helpers. Neither function may throw.
   void run(Index count, const Task& task, const std::function<void()>& idle);
@@ -32,6 +35,7 @@ class Team {
   void work(int worker);
   void help(int worker);
 
+  int wanted_;
   const Task* task_ = nullptr;
   Index count_ = 0;
   std::atomic<Index> unclaimed_{0};

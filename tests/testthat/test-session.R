@@ -30,6 +30,26 @@ test_that("forked children work after the parent has used threads", {
   expect_identical(parallel::mclapply(list(NULL, 2), fit, mc.cores = 2), list(expected, expected))
 })
 
+test_that("helper threads are reused, follow the option, and end when the package is unloaded", {
+  skip_on_cran()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux")
+  added <- callr::r(function() {
+    x <- matrix(rnorm(3e4), 1500)
+    after <- function(threads) {
+      options(hclustkit.threads = threads)
+      hclustkit::dist(x)
+      # A thread that has been joined can stay listed for a moment.
+      Sys.sleep(0.05)
+      ps::ps_num_threads()
+    }
+    counts <- vapply(c(1, 4, 4, 2), after, 0L)
+    unloadNamespace("hclustkit")
+    Sys.sleep(0.05)
+    c(counts[-1], ps::ps_num_threads()) - counts[1]
+  })
+  expect_identical(added, c(3L, 3L, 1L, 0L))
+})
+
 test_that("long work shows a progress bar only if asked, and leaves none open", {
   skip_on_cran()
   skip_on_os("windows")
