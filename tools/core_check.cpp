@@ -130,7 +130,7 @@ void check_screen(MatrixView data) {
             all([](double bound, double distance) { return bound > 0.999 * distance; });
         expect(tight == (shape < 3 || precision == Precision::kDouble),
                "only single precision is loose in far clumps", which);
-        expect(Screen::suits(rows, measure, context, precision) == tight,
+        expect(Screen::suits(rows, sequence(data.rows), measure, context, precision) == tight,
                "the screen knows if it suits", which);
       }
     }

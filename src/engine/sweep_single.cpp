@@ -101,7 +101,7 @@ Merges sweep_spanning_tree(const Points& points, const Passes& passes, Context& 
   };
   const Index length = std::min(points.size() - 1, kFirstLength);
   const Shortlists lists =
-      Screen::suits(points.rows(), points.measure(), context)
+      Screen::suits(points.rows(), points.chosen(), points.measure(), context)
           ? measured(passes.sweep(nullptr, length, Reading::kBounds), points, context)
           : passes.sweep(nullptr, length, Reading::kDistances);
   return span_by_sweeps(points, lists, sweep_groups, context);

@@ -82,7 +82,7 @@ void sweep_computed(const Points& points, const Passes& passes, Partition& parti
   // An entry takes 16 bytes, up to three times over.
   const auto longest =
       static_cast<Index>(std::clamp<double>(settings.memory / 48 / n, 8, kRepeatedLength));
-  const bool screened = Screen::suits(points.rows(), points.measure(), context);
+  const bool screened = Screen::suits(points.rows(), points.chosen(), points.measure(), context);
   const double sweep_cost =
       screened ? Screen::pair_cost(points.rows().dimension()) : points.pair_cost();
   for (bool lists_pay = true;;) {

@@ -37,7 +37,10 @@ class RowFit {
   std::optional<Merges> run() {
     const Probes probes{
         [&](double most, bool far) { return kd_search_within(tree(), most, far, context_); },
-        [&] { return Screen::suits(rows_, working_measure(), context_, Precision::kDouble); }};
+        [&] {
+          return Screen::suits(rows_, sequence(n_), working_measure(), context_,
+                               Precision::kDouble);
+        }};
     const Engine engine =
         plan(request_, {n_, rows_.dimension(), working_measure(), rows_.any_gap()}, probes);
     if (engine != Engine::kKdTree) tree_.reset();

@@ -16,7 +16,8 @@ Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<doubl
       linkage_(linkage),
       measure_(measure),
       context_(context),
-      precision_(Screen::suits(rows, measure, context) ? Precision::kSingle : Precision::kDouble),
+      precision_(Screen::suits(rows, objects_, measure, context) ? Precision::kSingle
+                                                                 : Precision::kDouble),
       weight_(std::move(weights)),
       variance_(objects_.size()),
       shift_(objects_.size()),

@@ -203,13 +203,14 @@ void Screen::block(Span<const Index> rows, Span<const Index> columns, double* ou
   }
 }
 
-bool Screen::suits(const Rows& rows, Measure measure, Context& context, Precision precision) {
+bool Screen::suits(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context,
+                   Precision precision) {
   if (rows.any_gap() || !(measure.straight() || measure.metric == Metric::kManhattan)) return false;
   // The nearest in a sample is about as far as the end of a shortlist.
   constexpr Index kTrials = 16;
-  const Index count = std::min(rows.size(), std::max(rows.size() / 16, kTrials));
+  const Index count = std::min(count_of(chosen), std::max(count_of(chosen) / 16, kTrials));
   std::vector<Index> sample(count);
-  for (Index i = 0; i < count; ++i) sample[i] = static_cast<Index>(Offset{rows.size()} * i / count);
+  for (Index i = 0; i < count; ++i) sample[i] = chosen[chosen.size() * i / count];
   const Screen screen(rows, sample, measure, context, precision);
   const Points points(rows, sample, measure, context.wide_vectors());
   const std::vector<Index> all = sequence(count);

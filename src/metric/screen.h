@@ -29,8 +29,9 @@ class Screen : public PairSource {
   Screen(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context,
          Precision precision = Precision::kSingle);
 
-  // Whether `rows` can be screened, with bounds tight enough to tell near neighbours apart.
-  static bool suits(const Rows& rows, Measure measure, Context& context,
+  // Whether the chosen rows can be screened, with bounds tight enough to tell near neighbours
+  // apart.
+  static bool suits(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context,
                     Precision precision = Precision::kSingle);
 
   Index size() const override { return n_; }
