@@ -137,6 +137,19 @@ void check_screen(MatrixView data) {
   }
 }
 
+void check_short_ranks(MatrixView data) {
+  const Measure measure{Metric::kSpearman};
+  same_everywhere(390, [&](Context& context) {
+    const Rows rows(data, measure, context);
+    Numbers out(pair_count(data.rows));
+    write_triangle(Points(rows, measure, context.wide_vectors()), out.data(), context);
+    const double product = std::inner_product(rows[0], rows[0] + data.columns, rows[1], 0.0);
+    expect(rows.short_ranks() && std::fabs(1 - product - out[0]) < 1e-14,
+           "integer ranks give the angle between unit vectors", 390);
+    return out;
+  });
+}
+
 // What is done with a finished tree.
 Numbers analyse(MatrixView data, Context& context) {
   const Index n = data.rows;
@@ -177,6 +190,7 @@ int main() {
     return hk::MatrixView{values.data(), n, p, p, 1};
   };
   hk::check_kernels(rows(400, 21));
+  hk::check_short_ranks(rows(301, 150));
   hk::check_screen(rows(203, 37));
   hk::check_engines(rows(2100, 3), 0);
   hk::check_engines(rows(1100, 30), 10);

@@ -21,6 +21,9 @@ struct Job {
   Offset stride;
   TermSettings settings;
   bool take_root;
+  // The points in the panels, as rows of `owner`.
+  Span<const Index> points{};
+  const Rows* owner = nullptr;
 };
 
 template <class Term, class V, int kHeight>
@@ -110,7 +113,15 @@ void run_minkowski(const Job& job, bool gaps, bool wide) {
 
 // 1 - similarity, or NaN for a pair with a gap.
 void run_complete_angles(const Job& job, bool wide) {
-  run<AngleTerm>(job, wide);
+  if (const auto& own = job.source.short_ranks(); own && job.owner->short_ranks()) {
+    own->lines(job.rows, *job.owner->short_ranks(), job.points, job.out, job.stride, wide);
+    for (Index r = 0; r < job.rows.size(); ++r) {
+      double* line = job.out + r * job.stride;
+      std::fill(line + job.points.size(), line + Offset{job.panel_count} * kPanel, 1.0);
+    }
+  } else {
+    run<AngleTerm>(job, wide);
+  }
   for (Index r = 0; r < job.rows.size(); ++r) {
     double* line = job.out + r * job.stride;
     const double least = vectorised(wide, [&](auto target) HK_KERNEL {
@@ -119,7 +130,15 @@ void run_complete_angles(const Job& job, bool wide) {
     });
     if (least >= kNearlyParallel) continue;
     for (Offset i = 0; i < job.panel_count; ++i, line += kPanel) {
-      if (std::none_of(line, line + kPanel, [](double d) { return d < kNearlyParallel; })) continue;
+      bool in_doubt = false;
+      for (Offset k = 0; k < std::min<Offset>(kPanel, job.points.size() - i * kPanel); ++k) {
+        if (!(line[k] < kNearlyParallel)) continue;
+        // Every tile on the diagonal holds rows against themselves.
+        const bool itself = job.owner == &job.source && job.points[i * kPanel + k] == job.rows[r];
+        if (itself) line[k] = 0;
+        in_doubt |= !itself;
+      }
+      if (!in_doubt) continue;
       double chords[kPanel];
       const double* panel = job.panels + i * kPanel * job.source.dimension();
       run_fold<Squares>({job.source, job.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false},
@@ -231,7 +250,10 @@ void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Inde
     const bool gaps = row_gaps || panel_gaps_[first] != 0;
     while (last < last_panel && (row_gaps || panel_gaps_[last] != 0) == gaps) ++last;
     run_metric({others, rows, panels_.data() + first * p * kPanel, last - first,
-                out + (first * kPanel - begin), stride, settings, take_root},
+                out + (first * kPanel - begin), stride, settings, take_root,
+                Span<const Index>(chosen_).slice(Offset{first} * kPanel,
+                                                 std::min<Offset>(size(), Offset{last} * kPanel)),
+                &rows_},
                measure_.metric, gaps, wide_);
   }
   if (!measure_.angular()) return;

@@ -200,6 +200,8 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
   }
   if (!flat_rows.empty()) throw Failure("constant_row", flat_rows);
   if (metric == Metric::kMinkowski) prepare_powers();
+  if (ranked && !any_gap_ && ShortRanks::suit(p_))
+    short_ranks_.emplace(ranks_.data(), n_, p_, context);
 }
 
 void Rows::prepare_powers() {
@@ -224,6 +226,7 @@ void Rows::keep(const std::vector<Index>& kept) {
     std::copy_n((*this)[kept[row]], p_, &values_[row * p_]);
     if (ranks_.size() > 0) std::copy_n(&ranks_[Offset{kept[row]} * p_], p_, &ranks_[row * p_]);
   }
+  if (short_ranks_) short_ranks_->keep(kept);
   gaps_ = gather(gaps_, kept);
   if (!missing_.empty()) missing_ = gather(missing_, kept);
 }

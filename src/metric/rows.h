@@ -1,12 +1,14 @@
 // Data made ready for one metric: row by row, and for the angular metrics as unit vectors.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/buffer.h"
 #include "base/context.h"
 #include "metric/metric.h"
 #include "metric/power.h"
+#include "metric/short_ranks.h"
 
 namespace hk {
 
@@ -38,6 +40,8 @@ class Rows {
   bool has_gap(Index row) const { return gaps_[row] != 0; }
   bool any_gap() const { return any_gap_; }
   const PowerTable& powers() const { return powers_; }
+  // Only under Spearman, for rows of a length that suits, if none has a gap.
+  const std::optional<ShortRanks>& short_ranks() const { return short_ranks_; }
   // Drops all other rows. `kept` is increasing.
   void keep(const std::vector<Index>& kept);
 
@@ -58,6 +62,7 @@ class Rows {
   Buffer<double> values_;
   // Spearman: twice the rank of each value within its row, or 0 where it is missing.
   Buffer<Index> ranks_;
+  std::optional<ShortRanks> short_ranks_;
   std::vector<char> gaps_;
   // Spearman: the missing columns of each row.
   std::vector<std::vector<Index>> missing_;

@@ -146,3 +146,25 @@ test_that("a pair without gaps has the same bits whatever other rows lack", {
   }
   expect_identical(hclust(dist(x, factor("manhattan")), factor("average"))$method, "average")
 })
+
+test_that("Spearman's distance is that of cor() for rows of any length, tied, equal or reversed", {
+  withr::local_seed(9)
+  for (p in c(63, 64, 65, 252, 2039, 2040, 2041)) {
+    rising <- seq_len(p)
+    halves <- rising > p / 2
+    # Every fourth pair of columns holds the extreme ranks, which tests one lane's sum.
+    lopsided <- order(order(((rising - 1) %/% 2) %% 4 == 0))
+    x <- unname(rbind(
+      random_rows(7, p), round(random_rows(5, p)), rising, rising, -rising, halves, halves,
+      lopsided,
+      lopsided, replace(rising, 1:2, 2:1)
+    ))
+    expected <- as.dist(1 - cor(t(x), method = "spearman"))
+    expect_lt(max(abs(dist(x, "spearman") - expected)), 1e-13)
+    expect_identical(as.matrix(dist(x, "spearman"))[13, 14], 0)
+    expect_same_bits_everywhere(function() dist(x, "spearman"))
+  }
+  repeated <- random_rows(40, 80)[sample(40, 120, TRUE), ]
+  tree <- with_engine("sweeps", quiet_tree(repeated, "average", "spearman"))
+  expect_true(is_exact(tree, dist(repeated, "spearman"), "average"))
+})
