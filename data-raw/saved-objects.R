@@ -1,14 +1,36 @@
-# Saves a tree, groups and a roll in the current format, for the tests that open old objects.
-# Run it once for each new format version, and never overwrite a released one.
+# Saves each kind of result in the format of the installed release, together with the answers that
+# it gave for them, for the tests that open old objects. Run it once for each released format.
 # Usage, from the repository's root: Rscript data-raw/saved-objects.R
 library(hclustkit, warn.conflicts = FALSE)
+source("tests/testthat/helper-saved.R")
 
-prices <- sp500_close[1:120, c("XOM", "CVX", "COP", "JPM", "WFC", "USB", "KMI")]
-objects <- list(
-  tree = hc_tree(USArrests[1:40, ], scale = "sd"),
-  groups = hc_cut(hc_series(prices, transform = "log_return", remove = "market"), k = 2),
-  roll = hc_roll(prices, k = 2, window = 60, transform = "log_return")
+set.seed(1)
+input <- saved_inputs()
+series <- function(x, ...) hc_series(x, transform = "log_return", min_obs = 20, ...)
+roll <- function(x, ...) hc_roll(x, 2, 40, 10, transform = "log_return", min_obs = 20, ...)
+groups <- list(
+  rows = hc_cut(hc_tree(USArrests[1:40, ], scale = "sd"), 4),
+  weights = hc_cut(hc_tree(input$table, "average", scale = "mad", weights = input$weights), 4),
+  dist = hc_cut(hc_tree(dist(USArrests[1:40, ], "pearson")), 3, min_size = 2),
+  rounded_height = hc_cut(hc_tree(input$angles, "single", "cosine", "none"), h = 0.5),
+  market = hc_cut(series(input$prices, remove = "market"), 2),
+  gaps = hc_cut(series(input$gaps), 3),
+  factors = hc_cut(series(input$gaps, "average", remove = input$factors, window = 100), 3),
+  undated = hc_cut(series(`rownames<-`(input$prices, NULL)), 2),
+  stamps = hc_cut(series(input$stamps), 2),
+  months = hc_cut(series(input$months), 2),
+  ts = hc_cut(series(input$ts), 2)
 )
-file <- sprintf("tests/testthat/saved/format-%d.rds", objects$tree$recipe$version)
+rolls <- list(
+  plain = roll(input$prices),
+  universe = roll(input$gaps, universe = input$universe, margin = 0.05, remove = input$factors),
+  stamps = roll(input$stamps),
+  months = roll(input$months)
+)
+objects <- list(
+  groups = groups, rolls = rolls, stability = hc_stability(groups$gaps, 20),
+  sensitivity = hc_sensitivity(groups$gaps), answers = saved_answers(groups, rolls, input)
+)
+file <- sprintf("tests/testthat/saved/format-%d.rds", groups$rows$version)
 stopifnot(!file.exists(file))
 saveRDS(objects, file, compress = "xz")
