@@ -12,7 +12,25 @@ metric_names <- c(
 angular_metrics <- c("cosine", "pearson", "spearman", "mantegna")
 geometric_linkages <- c("ward.D", "ward.D2", "centroid", "median")
 
-is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)
+input_names <- c("rows", "distances", "correlations")
+
+# R's own error for a missing argument has no class.
+check_given <- function(...) {
+  frame <- parent.frame()
+  for (name in as.list(substitute(list(...)))[-1L]) {
+    if (eval(call("missing", name), frame)) abort_missing(as.character(name))
+  }
+}
+
+abort_missing <- function(arg) abort("argument", "`", arg, "` is missing, and has no default. Pass it.")
+
+check_no_dots <- function(...) {
+  if (...length()) {
+    abort("argument", "Unknown ", name_items(seq_len(...length()), ...names(), "argument"), ". Check the spelling.")
+  }
+}
+
+is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x) && !is.array(x)
 
 is_number <- function(x) is.numeric(x) && length(x) == 1L && !is.na(x)
 
@@ -26,7 +44,7 @@ describe <- function(x) {
   }
 }
 
-is_choice <- function(x, choices) is.character(x) && length(x) == 1L && !is.na(match(x, choices))
+is_choice <- function(x, choices) is_string(x) && !is.na(match(x, choices))
 
 # Any letter case, and any abbreviation that fits one choice.
 match_choice <- function(x, choices, arg) {
@@ -47,6 +65,9 @@ match_choice <- function(x, choices, arg) {
 
 # The six of stats come first, so that "man" and "c" mean what they mean there.
 match_metric <- function(x, arg) {
+  if (is_choice(x, metric_names)) {
+    return(x[[1L]])
+  }
   if (is.factor(x)) x <- as.character(x)
   found <- if (is_string(x)) pmatch(x, c(metric_names[1:6], "euclidian")) else NA
   if (!is.na(found)) {
@@ -70,7 +91,7 @@ check_power <- function(p, metric) {
 }
 
 check_count <- function(x, arg, least = 1, most = .Machine$integer.max) {
-  if (!is_number(x) || x != round(x) || x < least || x > most) {
+  if (!is_count(x, least, most)) {
     range <- if (most < .Machine$integer.max) paste("to", count_text(most)) else "up"
     abort(
       "argument", "`", arg, "` must be one whole number from ", least, " ", range,
@@ -87,6 +108,15 @@ check_flag <- function(x, arg) {
   x
 }
 
+check_zone <- function(tz) {
+  if (!is.null(tz) && !is_choice(tz, OlsonNames())) {
+    abort("argument", "`tz` must be one of `OlsonNames()`, such as \"Asia/Tokyo\", not ", describe(tz), ".")
+  }
+  tz
+}
+
+is_weight <- function(x) !is.na(x) & x >= 1e-15 & x <= 1e15
+
 check_weights <- function(weights, n, labels, arg) {
   if (!holds_numbers(weights) || length(weights) != n) {
     abort(
@@ -95,7 +125,7 @@ check_weights <- function(weights, n, labels, arg) {
     )
   }
   weights <- as.double(weights)
-  bad <- which(is.na(weights) | weights < 1e-15 | weights > 1e15)
+  bad <- which(!is_weight(weights))
   if (length(bad)) {
     abort(
       "weights", "`", arg, "` must be positive, from 1e-15 to 1e15, but is not for ",
@@ -107,9 +137,18 @@ check_weights <- function(weights, n, labels, arg) {
 
 # Returns `d` as doubles.
 check_dist <- function(d, arg) {
-  if (core_is_sound_dist(d)) {
-    return(d)
+  if (!core_is_sound_dist(d)) d <- convert_dist(d, arg)
+  labels <- attr(d, "Labels")
+  if (length(labels) && length(labels) != attr(d, "Size")) {
+    abort(
+      "dist", "`", arg, "` has ", count_text(length(labels)), " `Labels` for a `Size` of ",
+      count_text(attr(d, "Size")), ". Build it again with `dist()` or `as.dist()`."
+    )
   }
+  d
+}
+
+convert_dist <- function(d, arg) {
   n <- attr(d, "Size")
   if (is.null(n)) {
     remedy <- if (length(dim(d)) == 2L && nrow(d) == ncol(d)) {
@@ -133,4 +172,18 @@ check_dist <- function(d, arg) {
 
 abort_too_few <- function(arg, n) {
   abort("too_few", "There must be n >= 2 objects to cluster, but `", arg, "` has ", n, ".")
+}
+
+infinite_rows <- function(x) {
+  if (core_all_finite(x)) integer() else which(rowSums(is.infinite(x)) > 0)
+}
+
+check_finite <- function(x, labels, arg) {
+  rows <- infinite_rows(x)
+  if (length(rows)) {
+    abort(
+      "infinite", "`", arg, "` has infinite values in ", name_items(rows, labels),
+      ". Drop them or set them to NA."
+    )
+  }
 }

@@ -27,6 +27,7 @@
 #' scores
 #' plot(scores)
 hc_choose_k <- function(tree, k = 2:30, data = NULL) {
+  check_given(tree)
   tree <- check_tree(tree)
   n <- leaf_count(tree)
   if (missing(k)) k <- k[k <= n]
@@ -57,19 +58,15 @@ score_cuts <- function(tree, space, k) {
   delegates <- members$leaves[cumsum(members$sizes)]
   # One group comes first, for the total sum of squares.
   cuts <- lapply(c(1L, k), function(k) leaf_groups_at(tree, k)[delegates])
-  scores <- core_score_cuts(space, members, cuts)
+  scores <- core_score_cuts(space, members, cuts, space$labels)
   if (is.na(scores$scatter[1L])) {
-    abort("missing_distance", "Some distances in `data` are missing, so the cuts cannot be scored.")
+    abort("missing_distance", "Some distances in `data` are missing, so the cuts cannot be scored. Drop or impute those objects.")
   }
-  euclidean <- if (is.null(space$size)) {
-    is_straight(space$distance)
-  } else {
-    !names_other_metric(space$x) && looks_euclidean(space$x)
-  }
-  wss <- if (is_complement(space$distance)) {
+  wss <- if (is_complement(space$distance) && space$form == forms[["natural"]]) {
     2 * scores$scatter
-  } else {
-    if (euclidean) scores$squared_scatter
+  } else if (is_straight(space$distance) && !space$stored || identical(space$distance, "mantegna") ||
+    space$stored && looks_euclidean(space$x)) {
+    scores$squared_scatter
   }
   wss <- c(wss, NA_real_)[seq_along(cuts)]
   total <- sum(members$mass)
@@ -91,6 +88,7 @@ plot.hc_choose_k <- function(x, ...) {
     calinski_harabasz = "Calinski-Harabasz", gap = "Gap to the next merge",
     wss = "Sum of squares within"
   )
+  check_fields("argument", "x", k = is_table(x, c("k", intersect(names(titles), names(x)))) && all(is.finite(x$k)))
   shown <- Filter(function(score) any(is.finite(x[[score]])), intersect(names(titles), names(x)))
   if (!length(shown)) abort("argument", "`x` has no score to plot.")
   old <- graphics::par(

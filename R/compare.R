@@ -22,63 +22,80 @@
 #' hc_compare(ward, average, k = 4)
 #' hc_compare(hc_cut(ward, k = 4), setNames(state.region, state.name))
 hc_compare <- function(a, b, k = NULL) {
-  sides <- list(comparable(a, "a"), comparable(b, "b"))
+  check_given(a, b)
+  sides <- read_sides(a, b)
   kinds <- vapply(sides, `[[`, "", "kind")
   if ("dist" %in% kinds && !"tree" %in% kinds) {
     abort("argument", "A `dist` can only be compared with a tree.")
   }
-  result <- list(ari = NA_real_)
-  if (!"groups" %in% kinds) {
-    # The core reads a `dist` in its own order, so that goes second.
-    pair <- if (kinds[1L] == "dist") rev(sides) else sides
-    shared <- join_labels(pair[[1L]]$objects, pair[[2L]]$objects, "`a`", "`b`")
-    result$cophenetic <- core_cophenetic_correlation(pair[[1L]]$x, shared$a, pair[[2L]]$x, shared$b)
-    if (is.nan(result$cophenetic)) result$cophenetic <- NA_real_
-  } else if (is.null(k)) {
-    groups <- sides[[match("groups", kinds)]]$objects
+  if (is.null(k) && any(kinds %in% c("groups", "values"))) {
+    groups <- sides[[which(kinds != "tree")[1L]]]$x
     k <- length(unique(groups[!is.na(groups)]))
   }
   grouped <- !is.null(k) && !"dist" %in% kinds
-  objects <- lapply(sides, function(side) {
-    if (grouped && side$kind == "tree") hc_cut(side$x, k)$cluster else side$objects
+  result <- list(ari = NA_real_)
+  if (all(kinds %in% c("tree", "dist"))) {
+    # The core reads a `dist` fastest in its own order, so that goes first.
+    pair <- if (kinds[2L] == "dist") rev(sides) else sides
+    places <- join_sides(pair[[1L]]$objects, pair[[2L]]$objects)
+    shared <- which(!is.na(places))
+    result$cophenetic <- core_cophenetic_correlation(pair[[1L]]$x, shared, pair[[2L]]$x, places[shared])
+    if (is.nan(result$cophenetic)) result$cophenetic <- NA_real_
+  }
+  sides <- lapply(sides, function(side) {
+    if (grouped && side$kind == "tree") {
+      read_side(hc_cut(side$x, k), side$arg)
+    } else {
+      if (side$kind %in% c("tree", "dist")) side$x <- logical(side$objects$count)
+      side
+    }
   })
-  shared <- shared_objects(objects[[1L]], objects[[2L]])
+  shared <- shared_objects(sides[[1L]], sides[[2L]], by_position = sum(kinds == "values") == 1L)
   result <- c(list(n = length(shared$a)), result, shared[c("entrants", "leavers")])
   if (grouped) result[c("ari", "table", "movers")] <- compare_groups(shared$a, shared$b, shared$id)
   structure(result, class = "hc_comparison")
 }
 
-# `objects` has an element for each object, named by label: its group, if there are groups.
-comparable <- function(x, arg) {
-  if (inherits(x, "hclust")) {
-    x <- check_tree(x, arg)
-    list(kind = "tree", x = x, objects = stats::setNames(logical(leaf_count(x)), x$labels))
-  } else if (inherits(x, "dist")) {
-    x <- check_dist(x, arg)
-    list(
-      kind = "dist", x = x, objects = stats::setNames(logical(attr(x, "Size")), attr(x, "Labels"))
-    )
-  } else if (inherits(x, "hc_groups")) {
-    list(kind = "groups", objects = check_groups(x, arg)$cluster)
-  } else if (is.atomic(x) && length(x) && length(dim(x)) < 2L) {
-    list(kind = "groups", objects = x)
+# A vector or table is read against the other side, whose labels tell which column is its key.
+read_sides <- function(a, b) {
+  if (inherits(a, c("hclust", "dist", "hc_groups")) || !is.data.frame(a)) {
+    first <- read_side(a, "a")
+    list(first, read_side(b, "b", first$objects))
   } else {
-    abort(
-      "argument", "`", arg, "` must be groups, a vector, a tree or a `dist`, not ", describe(x), "."
-    )
+    second <- read_side(b, "b")
+    list(read_side(a, "a", second$objects), second)
   }
 }
 
-shared_objects <- function(a, b) {
-  shared <- join_labels(a, b, "`a`", "`b`")
-  both <- !is.na(a[shared$a]) & !is.na(b[shared$b])
-  in_a <- shared$a[both]
-  in_b <- shared$b[both]
-  id <- function(x, places) if (is.null(names(x))) places else names(x)[places]
-  only <- function(x, places) id(x, which(replace(!is.na(unname(x)), places, FALSE)))
+read_side <- function(x, arg, other = NULL) {
+  subject <- paste0("`", arg, "`")
+  side <- function(kind, x, objects) list(kind = kind, x = x, objects = objects, arg = arg)
+  if (inherits(x, "hclust")) {
+    x <- check_tree(x, arg)
+    side("tree", x, tree_objects(x, subject))
+  } else if (inherits(x, "dist")) {
+    x <- check_dist(x, arg)
+    side("dist", x, dist_objects(x, subject))
+  } else if (inherits(x, "hc_groups")) {
+    x <- check_groups(x, arg)
+    side("groups", unname(x$cluster), tree_objects(x$tree, subject, all = TRUE))
+  } else {
+    # With nothing to go by, the labels of a table are its first column.
+    if (is.null(other) && is.data.frame(x) && ncol(x) > 1L) other <- new_objects(nrow(x), x[[1L]], subject)
+    x <- read_values(x, other, arg)
+    side("values", unname(x), vector_objects(x, subject))
+  }
+}
+
+shared_objects <- function(a, b, by_position) {
+  places <- (if (by_position) join_once else join_sides)(a$objects, b$objects)
+  in_a <- which(!is.na(a$x) & !is.na(b$x[places]))
+  in_b <- places[in_a]
+  id <- function(side, places) if (is.null(side$objects$labels)) places else side$objects$labels[places]
+  only <- function(side, places) id(side, which(replace(!is.na(side$x), places, FALSE)))
   list(
-    a = unname(a[in_a]), b = unname(b[in_b]), id = id(a, in_a), entrants = only(b, in_b),
-    leavers = only(a, in_a)
+    a = a$x[in_a], b = b$x[in_b], id = if (is.null(a$objects$labels)) id(b, in_b) else id(a, in_a),
+    entrants = only(b, in_b), leavers = only(a, in_a)
   )
 }
 
@@ -115,6 +132,12 @@ compare_groups <- function(a, b, id) {
 
 #' @export
 print.hc_comparison <- function(x, ...) {
+  check_fields(
+    "argument", "x",
+    n = is_count(x[["n"]], 0), ari = is_vector(x[["ari"]], "double", 1L),
+    cophenetic = is.null(x$cophenetic) || is_vector(x$cophenetic, "double", 1L),
+    movers = is.null(x$movers) || is.data.frame(x$movers), table = is.null(x$table) || is.table(x$table)
+  )
   cat(
     count_text(x$n), " objects in common; ", count_text(length(x$leavers)), " only in a, ",
     count_text(length(x$entrants)), " only in b\n",

@@ -2,7 +2,34 @@
 
 condition_of <- function(kind, cause, ...) {
   classes <- c(paste0("hclustkit_", kind, "_", cause), paste0("hclustkit_", kind), kind)
-  structure(list(message = paste0(...), call = NULL), class = c(classes, "condition"))
+  message <- paste(c(...), collapse = "")
+  structure(list(message = message, call = user_call()), class = c(classes, "condition"))
+}
+
+# The call by which the user reached the package. That is the innermost public function that is
+# running, unless another called it: the argument of one call is not called by it.
+user_call <- function() {
+  namespace <- topenv()
+  methods <- getNamespaceInfo(namespace, "S3methods")
+  public <- mget(c(getNamespaceExports(namespace), paste0(methods[, 1L], ".", methods[, 2L])), namespace, inherits = TRUE)
+  name_of <- function(frame) {
+    running <- sys.function(frame)
+    if (identical(environment(running), namespace)) names(Filter(function(f) identical(f, running), public))
+  }
+  parents <- sys.parents()
+  frame <- caller <- Find(function(frame) length(name_of(frame)), seq_along(parents), right = TRUE)
+  if (is.null(frame)) {
+    return(NULL)
+  }
+  while (parents[caller] > 0L && parents[caller] < caller) {
+    caller <- parents[caller]
+    if (length(name_of(caller))) frame <- caller
+  }
+  call <- `attributes<-`(sys.call(frame), NULL)
+  # A method goes by the name of its generic, and do.call() leaves no name at all.
+  generic <- sys.frame(frame)$.Generic
+  if (is_string(generic) || is.function(call[[1L]])) call[[1L]] <- as.name(c(generic, name_of(frame))[1L])
+  call
 }
 
 abort <- function(cause, ...) stop(condition_of("error", cause, ...))
@@ -29,6 +56,20 @@ name_items <- function(index, labels, noun = "row", plural = paste0(noun, "s")) 
 }
 
 count_text <- function(n) formatC(n, format = "d", big.mark = ",")
+
+role_phrases <- c(
+  label = "as the labels", time = "as the time", id = "as the id of the series",
+  value = "as the values", ignored = "for nothing, being no feature"
+)
+
+# What columns were used for, with `mark` to set off their names.
+roles_text <- function(roles, mark) {
+  roles <- Filter(length, roles)
+  vapply(names(roles), USE.NAMES = FALSE, FUN.VALUE = "", function(role) {
+    names <- roles[[role]]
+    paste(if (length(names) == 1L) "column" else "columns", enumerate(mark(names)), role_phrases[[role]])
+  })
+}
 
 bytes_text <- function(bytes) {
   format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
@@ -59,6 +100,7 @@ abort_core <- function(cause, rows, bytes, labels) {
       "more memory than R can get here. `hc_tree()` clusters data without holding all ",
       "distances, within `options(hclustkit.memory)`; for other work, use fewer objects."
     ),
+    invalid = "A part of an argument has the wrong type, size or range. Make that object again.",
     threads = "The option `hclustkit.threads` must be one whole number, 1 or more."
   ))
 }

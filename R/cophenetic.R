@@ -10,6 +10,7 @@
 #' @examples
 #' hc_cophenetic(hc_tree(c(a = 0, b = 2, c = 5), "average"))
 hc_cophenetic <- function(tree) {
+  check_given(tree)
   tree <- check_tree(tree)
   core_cophenetic(tree$merge, tree$height, list(
     Size = leaf_count(tree), Labels = tree$labels, Diag = FALSE, Upper = FALSE, call = match.call(),

@@ -44,24 +44,26 @@
 #' table(before = groups$cluster, after = hc_cut(tree, k = 5, match = groups)$cluster)
 hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, number = "data",
                    match = NULL) {
-  # The checks below would take longer than cutting a hundred leaves.
-  groups <- if (nargs() == 2L) core_plain_cut(tree, k, format_version)
-  if (!is.null(groups)) {
-    return(groups)
-  }
+  check_given(tree)
   tree <- check_tree(tree)
   if (is.null(k) == is.null(h)) abort("argument", "Give exactly one of `k` and `h`.")
   if (!missing(ties)) ties <- match_choice(ties, c("first", "merge", "split", "error"), "ties")
   if (!missing(number)) number <- match_choice(number, c("data", "plot"), "number")
-  # core_plain_cut() builds the same list.
   rule <- list(k = k, h = h, min_size = check_count(min_size, "min_size"))
   if (is.null(h)) {
     n <- leaf_count(tree)
     rule$steps <- steps_for(tree$height, n - check_count(k, "k", most = n), ties)
-  } else if (!is_number(h)) {
+  } else if (is_number(h)) {
+    # Heights that agree to ten digits are equal, here as in a tie.
+    rule$limit <- h * (1 + 1e-10 * sign(h))
+  } else {
     abort("argument", "`h` must be one number, not ", describe(h), ".")
   }
   groups <- cut_by(tree, rule, number)
+  # Up to that size, ties fall as in stats.
+  if (leaf_count(tree) > 2000L && !is.null(tree[["recipe"]]) && ties_matter(groups)) {
+    inform("ties", ties_note)
+  }
   if (is.null(match)) groups else carry_numbers(groups, check_groups(match, "match"))
 }
 
@@ -89,10 +91,42 @@ steps_for <- function(height, steps, ties) {
   )
 }
 
+ties_note <- paste(
+  "Tied distances may have decided these groups, and another order of the rows may give others.",
+  "`hc_sensitivity()` tries some."
+)
+
+# Whether over 1% of the merges inside the groups have the height of another. Under single linkage,
+# the order of such merges changes no group.
+ties_matter <- function(groups) {
+  tree <- groups$tree
+  steps <- min(leaf_count(tree) - cluster_count(groups) + 1L, leaf_count(tree) - 1L)
+  groups$k > 1L && !is_series(tree) && recipe_of(tree)$linkage != "single" &&
+    core_count_tied(tree$height, steps) > steps / 100
+}
+
+# Whether a rule makes each merge of a tree.
+steps_made <- function(tree, rule) {
+  if (is.null(rule[["h"]])) {
+    rep(c(TRUE, FALSE), c(rule$steps, length(tree$height) - rule$steps))
+  } else {
+    core_steps_up_to(tree$merge, tree$height, rule$limit)
+  }
+}
+
+# Before any are dropped for being small.
+cluster_count <- function(groups) {
+  rule <- groups$rule
+  leaf_count(groups$tree) - if (is.null(rule[["h"]])) rule$steps else sum(steps_made(groups$tree, rule))
+}
+
 cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
-  labels <- .subset2(tree, "labels")
-  labels <- if (length(labels)) as.character(labels)
-  groups <- core_groups(tree, labels, rule, number == "plot", format_version)
+  groups <- core_groups(
+    tree$merge, tree$height, steps_made(tree, rule), rule$min_size, if (number == "plot") tree$order
+  )
+  names(groups$cluster) <- tree_objects(tree)$labels
+  groups <- c(groups, list(tree = tree, rule = rule, last_number = groups$k, version = format_version))
+  class(groups) <- "hc_groups"
   if (is_series(tree)) add_unfitted(groups, space) else groups
 }
 
@@ -117,8 +151,8 @@ leaf_groups <- function(groups) {
 group_numbers <- function(groups) which(groups$size > 0L)
 
 carry_numbers <- function(groups, earlier) {
-  shared <- join_labels(groups$cluster, earlier$cluster, "the tree", "`match`")
-  numbers <- best_numbers(groups$cluster[shared$a], earlier$cluster[shared$b], length(groups$size))
+  places <- join_sides(tree_objects(groups$tree, all = TRUE), tree_objects(earlier$tree, "`match`", TRUE))
+  numbers <- best_numbers(groups$cluster, earlier$cluster[places], length(groups$size))
   fresh <- which(is.na(numbers))
   numbers[fresh] <- earlier$last_number + seq_along(fresh)
   groups$last_number <- earlier$last_number + length(fresh)
@@ -130,23 +164,4 @@ carry_numbers <- function(groups, earlier) {
 best_numbers <- function(now, before, k) {
   old <- sort(unique(before))
   as.integer(old)[core_match_groups(as.integer(now), match(before, old), k)]
-}
-
-# The positions `a` and `b` of the objects that two vectors share: by name, or by position if
-# neither has names.
-join_labels <- function(a, b, a_text, b_text) {
-  if (is.null(names(a)) != is.null(names(b)) || (is.null(names(a)) && length(a) != length(b))) {
-    abort(
-      "labels", "Objects of ", a_text, " and ", b_text, " cannot be matched: both need labels, or ",
-      "else neither, and the same number of objects. Name a vector with `setNames()`."
-    )
-  }
-  if (identical(names(a), names(b))) {
-    return(list(a = seq_along(a), b = seq_along(b)))
-  }
-  check_unique(names(a), a_text)
-  check_unique(names(b), b_text)
-  in_a <- match(names(b), names(a))
-  if (all(is.na(in_a))) abort("labels", "No label of ", a_text, " is in ", b_text, ".")
-  list(a = in_a[!is.na(in_a)], b = which(!is.na(in_a)))
 }

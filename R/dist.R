@@ -27,19 +27,18 @@
 #' # Stocks are columns here, so transpose.
 #' dist(t(sp500_px[, c("XOM", "CVX", "JPM", "WFC")]), "pearson")
 dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-  metric <- if (is.character(method) && length(method) == 1L) match(method, metric_names) else NA
-  if (is.na(metric)) metric <- match(match_metric(method, "method"), metric_names)
-  method <- metric_names[metric]
+  if (missing(x)) abort_missing("x")
+  method <- match_metric(method, "method")
   if (!is.double(x) || !is.matrix(x) || is.object(x)) x <- as_numeric_matrix(x, "x")
   labels <- dimnames(x)[[1L]]
   attributes <- list(
     Size = dim(x)[1L], Labels = labels, Diag = diag, Upper = upper, method = method
   )
-  if (metric == 6L) attributes$p <- p
-  if (metric > 6L) check_finite(x, labels, "x")
-  if (metric == 5L) warn_infinite_binary(x, labels)
+  if (method == "minkowski") attributes$p <- p
+  if (method %in% angular_metrics) check_finite(x, labels, "x")
+  if (method == "binary") warn_infinite_binary(x, labels)
   attributes <- c(attributes, list(call = match.call(dist, sys.call()), class = "dist"))
-  core_dist(x, metric, if (metric == 6L) check_power(p, method) else 2, attributes, labels)
+  core_dist(x, match(method, metric_names), check_power(p, method), attributes, labels)
 }
 
 warn_infinite_binary <- function(x, labels) {

@@ -10,14 +10,7 @@ abort_geometry <- function(linkage, ...) {
 # The linkage, metric and power of a fit, checked against each other.
 check_method <- function(linkage, distance, p) {
   linkage <- match_linkage(linkage)
-  if (identical(distance, "euclidean")) {
-    return(list(linkage = linkage, distance = distance, p = 2))
-  }
-  distance <- if (is_choice(distance, metric_names)) {
-    distance[[1L]]
-  } else {
-    match_metric(distance, "distance")
-  }
+  distance <- match_metric(distance, "distance")
   p <- check_power(p, distance)
   if (linkage %in% geometric_linkages) {
     if (distance == "minkowski" && p == 2) distance <- "euclidean"
@@ -27,9 +20,6 @@ check_method <- function(linkage, distance, p) {
 }
 
 match_linkage <- function(linkage) {
-  if (is_choice(linkage, linkage_names)) {
-    return(linkage[[1L]])
-  }
   if (is_string(linkage) && tolower(linkage) == "ward") {
     abort(
       "argument", "`linkage = \"ward\"` is ambiguous. Use \"ward.D2\" for Ward's method, which is ",
@@ -45,37 +35,61 @@ is_straight <- function(distance) isTRUE(distance %in% c("euclidean", angular_me
 # Whether a metric is 1 - similarity, which is half the square of that line.
 is_complement <- function(distance) isTRUE(distance %in% c("cosine", "pearson", "spearman"))
 
-# Whether a `dist` names a metric that we know not to be Euclidean.
-names_other_metric <- function(d) {
+# The metric of a `dist`, or NULL if that is unknown. Arithmetic keeps the name of the metric, so
+# dist() records a few of its values as a `witness` where a fit would act on the name.
+metric_of <- function(d) {
   metric <- attr(d, "method")
-  is.character(metric) && length(metric) == 1L && switch(metric,
-    euclidean = ,
-    mantegna = FALSE,
-    minkowski = !isTRUE(attr(d, "p") == 2),
-    metric %in% metric_names
-  )
+  witness <- attr(d, "witness")
+  changed <- is.matrix(witness) && isTRUE(mean(.subset(d, witness[, 1L]) != witness[, 2L]) > 0.5)
+  if (is_string(metric) && !changed) metric
 }
 
-# Tests a bounded sample. The name of the metric is no proof, since `d^2` keeps it.
-looks_euclidean <- function(d) {
-  n <- attr(d, "Size")
-  sample <- if (n <= 64) seq_len(n) else as.integer(round(seq(1, n, length.out = 64)))
-  !isTRUE(core_euclidean_defect(d, n, sample) > 1e-6)
-}
+# Whether a metric is one that is not Euclidean as a rule.
+is_bent <- function(metric) isTRUE(metric %in% setdiff(metric_names, c("euclidean", "mantegna")))
 
-# The distances as straight lines, for a geometric linkage.
-straight_distances <- function(d, linkage, test) {
-  metric <- attr(d, "method")
-  if (is_complement(metric)) {
-    d <- sqrt(2 * d)
-  } else if (names_other_metric(d)) {
-    abort_geometry(linkage, "`x` holds ", quoted(metric), " distances")
+# Tests a bounded sample, to the power `exponent`. By default it allows for the decimals to which
+# the distances seem to be rounded.
+looks_euclidean <- function(d, tolerance = NULL, exponent = 1) {
+  objects <- spread_over(attr(d, "Size"), 64L)
+  sample <- core_dist_subset(d, objects, list(Size = length(objects)))
+  if (is.null(tolerance)) {
+    decimals <- Find(function(digits) isTRUE(all(sample == round(sample, digits))), 0:6, nomatch = 16)
+    tolerance <- min(max(10^-decimals / mean(abs(sample)), 1e-3, na.rm = TRUE), loose_tolerance)
   }
-  if (test && !looks_euclidean(d)) {
+  core_is_euclidean(if (exponent == 1) sample else sign(sample) * abs(sample)^exponent, tolerance)
+}
+
+# Twice the most negative eigenvalue, as a share of the trace, that rounding is allowed to explain.
+loose_tolerance <- 0.02
+
+# The distances of a recipe as straight lines, for its geometric linkage.
+straight_distances <- function(d, recipe, test) {
+  metric <- recipe[["distance"]]
+  if (is_complement(metric)) d <- sqrt(2 * d)
+  # Correlations from different days need a constant added to be Euclidean, which ward.D2 ignores.
+  exempt <- is_complement(metric) && recipe$linkage == "ward.D2"
+  if (test && !exempt && !looks_euclidean(d)) {
+    if (is_bent(metric) && !is_complement(metric)) abort_geometry(recipe$linkage, "`x` holds ", quoted(metric), " distances")
     abort_geometry(
-      linkage, "no points have the distances in `x` (were they squared, rounded, or computed ",
-      "with missing values?)"
+      recipe$linkage, "no points have the distances in `x` (were they squared, or computed with ",
+      "missing values?)"
     )
   }
   d
+}
+
+# For hclust(), which gives the tree of stats whatever the distances. ward.D is meant for squares.
+warn_unless_euclidean <- function(d, linkage) {
+  metric <- metric_of(d)
+  if (identical(metric, "euclidean")) {
+    return(invisible())
+  }
+  tolerance <- if (!is_bent(metric)) loose_tolerance
+  if (is_complement(metric) && linkage == "ward.D2" || !looks_euclidean(d, tolerance, if (linkage == "ward.D" && !is_bent(metric)) 0.5 else 1)) {
+    warn(
+      "geometry", "Ward linkage needs Euclidean distances, but ",
+      if (is_bent(metric)) c("`d` holds ", quoted(metric), " distances") else "no points have those in `d`",
+      ". Use average or complete linkage, or for correlations `r` the distance `sqrt(2 * (1 - r))`."
+    )
+  }
 }

@@ -49,7 +49,7 @@ summary.hc_groups <- function(object, data = NULL, ...) {
 #' @export
 print.hc_groups_summary <- function(x, digits = 3, ...) {
   print(as.data.frame(x), digits = digits, row.names = FALSE, ...)
-  writeLines(strwrap(attr(x, "note")))
+  if (is.character(attr(x, "note"))) writeLines(strwrap(attr(x, "note")))
   invisible(x)
 }
 
@@ -82,24 +82,14 @@ thin_members <- function(members, most) {
   )
 }
 
-# The core prepares every row that it is given, so give it only those that are needed.
-narrow_space <- function(space, members) {
-  if (is.null(space$size) && !space$by_column && length(members$objects) < nrow(space$x) / 2) {
-    space$x <- space$x[members$objects, , drop = FALSE]
-    space$labels <- if (is.null(space$labels)) members$objects else space$labels[members$objects]
-    members$objects <- seq_along(members$objects)
-  }
-  list(space = space, members = members)
-}
-
 sum_by_group <- function(values, sizes) {
   c(rowsum(values, rep(seq_along(sizes), sizes), reorder = FALSE))
 }
 
 # The medoid (a leaf), spread and silhouette of each group that has a leaf.
-measure_groups <- function(group, space, most = 10000, silhouettes = TRUE) {
-  width <- if (is.null(space$size)) dim(space$x)[2L - space$by_column] else 1
-  most <- min(most, max(2000, sqrt(2e10 / width)))
+measure_groups <- function(group, space, silhouettes = TRUE) {
+  width <- if (space$stored) 1 else dim(space$x)[2L - space$by_column]
+  most <- min(10000, max(2000, sqrt(2e10 / width)))
   all <- members_by(group, space)
   members <- thin_members(all, most)
   sampled <- length(members$leaves) < length(all$leaves)
@@ -107,11 +97,13 @@ measure_groups <- function(group, space, most = 10000, silhouettes = TRUE) {
   # Within a group the sample is even, so its members need no extra mass.
   if (sampled) members$mass <- members$mass / members$unit
   narrow <- narrow_space(space, members)
-  fit <- core_member_fit(narrow$space, narrow$members, silhouettes)
+  fit <- core_member_fit(narrow$space, narrow$members, silhouettes, narrow$space$labels)
   mean_by_group <- function(values) {
     sum_by_group(values * members$mass, members$sizes) / sum_by_group(members$mass, members$sizes)
   }
-  by_closeness <- order(rep(seq_along(members$sizes), members$sizes), fit$within, method = "radix")
+  # Rounding differs with and without silhouettes, and must not choose among equal members.
+  within <- signif(fit$within, 10L)
+  by_closeness <- order(rep(seq_along(members$sizes), members$sizes), within, method = "radix")
   list(
     medoid = members$leaves[by_closeness[cumsum(members$sizes) - members$sizes + 1L]],
     spread = mean_by_group(fit$within),
@@ -127,6 +119,8 @@ measure_groups <- function(group, space, most = 10000, silhouettes = TRUE) {
 
 #' @export
 print.hc_groups <- function(x, ...) {
+  given <- x
+  x <- check_groups(x, "x")
   recipe <- recipe_of(x$tree)
   numbers <- group_numbers(x)
   cat(
@@ -142,7 +136,8 @@ print.hc_groups <- function(x, ...) {
     cat(if (length(shown) < x$k) "Sizes of the first 40:\n" else "Sizes:\n")
     print(stats::setNames(x$size[shown], shown))
   }
-  invisible(x)
+  if (ties_matter(x)) writeLines(strwrap(ties_note))
+  invisible(given)
 }
 
 cut_text <- function(groups) {
@@ -160,6 +155,7 @@ cut_text <- function(groups) {
 #' @rdname summary.hc_groups
 #' @export
 as.data.frame.hc_groups <- function(x, ...) {
+  x <- check_groups(x, "x")
   id <- if (is.null(names(x$cluster))) seq_along(x$cluster) else names(x$cluster)
   result <- list2DF(list(id = id, group = unname(x$cluster)))
   if (is_series(x$tree)) result$status <- status_of(x$tree$recipe$status, x$cluster)
@@ -170,91 +166,4 @@ as.data.frame.hc_groups <- function(x, ...) {
 #' @export
 tidy.hc_groups <- function(x, data = NULL, ...) {
   structure(summary(x, data), class = "data.frame", note = NULL)
-}
-
-#' @rdname summary.hc_groups
-#' @export
-augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) {
-  groups <- check_groups(x, "x")
-  rows <- has_data(groups$tree) && groups$tree$recipe$kind == "rows"
-  if (!is.null(newdata)) {
-    cluster <- stats::predict(groups, newdata, ...)
-    data <- if (is_series(groups$tree)) data.frame(id = names(cluster)) else newdata
-    if (length(cluster) == 1L && is.null(dim(data))) data <- t(data)
-  } else if (is.null(data)) {
-    cluster <- groups$cluster
-    data <- if (rows) groups$tree[["data"]] else as.data.frame(groups)["id"]
-  } else {
-    cluster <- groups_of_rows(groups, data)
-  }
-  if (!is.data.frame(data)) data <- as.data.frame(data)
-  data$.cluster <- factor(unname(cluster), group_numbers(groups))
-  data
-}
-
-# The group of each row of a table: by label where it has the labels, and otherwise by position.
-groups_of_rows <- function(groups, data) {
-  recipe <- groups$tree[["recipe"]]
-  count <- length(groups$cluster)
-  # Without labels, the row names of a data frame still tell where sorted rows came from.
-  own <- if (is.null(names(groups$cluster))) as.character(seq_len(count)) else names(groups$cluster)
-  labels <- if (!anyDuplicated(own)) labels_in(data, own, recipe$label_column)
-  if (!is.null(labels) && (!is.null(names(groups$cluster)) || setequal(labels, own))) {
-    return(groups$cluster[match(labels, own)])
-  }
-  rows <- rows_kept(recipe, count, NROW(data))
-  if (is.null(rows)) {
-    abort("labels", "`data` must have the tree's labels, or one row for each of its objects.")
-  }
-  groups$cluster[match(seq_len(NROW(data)), rows)]
-}
-
-#' The nearest members of an object's group
-#'
-#' @param groups An `hc_groups` object.
-#' @param id The label of an object, or its position. Where labels are numbers, a number is a label.
-#' @param n The most peers to return.
-#' @param data The rows or the `dist` behind a tree that does not carry them.
-#' @return A data frame with the columns `id`, `group` and `distance`, nearest first. Distances are
-#'   those of [dist()]. There are no rows if the object is alone or has no group.
-#' @export
-#' @examples
-#' groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
-#' hc_peers(groups, "Texas", n = 3)
-hc_peers <- function(groups, id, n = 10, data = NULL) {
-  groups <- check_groups(groups)
-  n <- check_count(if (identical(n, Inf)) length(groups$cluster) else n, "n")
-  cluster <- groups$cluster
-  own <- find_object(id, names(cluster), length(cluster))
-  peers <- setdiff(which(cluster == cluster[own], useNames = FALSE), own)
-  space <- space_of(groups$tree, data)
-  objects <- if (space$by_column) match(names(cluster), space$labels) else space$objects
-  distance <- if (length(peers)) {
-    core_distances_from(space, objects[own], objects[peers])
-  } else {
-    numeric()
-  }
-  nearest <- utils::head(order(distance), n)
-  peers <- peers[nearest]
-  list2DF(list(
-    id = if (is.null(names(cluster))) peers else names(cluster)[peers],
-    group = unname(cluster[peers]), distance = distance[nearest]
-  ))
-}
-
-find_object <- function(id, labels, count) {
-  numbered <- is_number(id) && length(labels) && all(looks_numeric(utils::head(labels, 100L)))
-  if (is.factor(id) || is_time(id) || numbered) id <- as_labels(id)
-  if (!is_string(id)) {
-    return(check_count(id, "id", most = count))
-  }
-  found <- which(labels == id)
-  if (!length(found)) found <- which(tolower(encodeString(as.character(labels))) == tolower(id))
-  if (length(found) != 1L) {
-    abort(
-      "labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found),
-      "."
-    )
-  }
-  found
 }

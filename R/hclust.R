@@ -29,12 +29,8 @@
 #' plot(tree, cex = 0.6)
 #' table(cutree(tree, k = 3))
 hclust <- function(d, method = "complete", members = NULL) {
-  # The checks below would take as long as clustering twenty objects.
-  tree <- core_plain_hclust(d, method, sys.call(), linkage_names)
-  if (!is.null(tree)) {
-    return(tree)
-  }
-  if (identical(as.vector(method), "ward")) {
+  if (missing(d)) abort_missing("d")
+  if (is.atomic(method) && identical(as.vector(method), "ward")) {
     inform("ward", "The \"ward\" method is read as \"ward.D\"; see also \"ward.D2\".")
     method <- "ward.D"
   }
@@ -42,13 +38,7 @@ hclust <- function(d, method = "complete", members = NULL) {
   d <- check_dist(d, "d")
   labels <- attr(d, "Labels")
   if (!is.null(members)) members <- check_weights(members, attr(d, "Size"), labels, "members")
-  if (startsWith(method, "ward") && names_other_metric(d)) {
-    warn(
-      "geometry", "Ward linkage needs Euclidean distances, but `d` holds ",
-      quoted(attr(d, "method")),
-      " distances. Use average or complete linkage, or `hc_tree()` for cosine and correlation."
-    )
-  }
+  if (startsWith(method, "ward")) warn_unless_euclidean(d, method)
   fields <- core_fit_distances(d, match(method, linkage_names), members, TRUE, labels)
   new_hclust(fields, labels, method, match.call(hclust, sys.call()), attr(d, "method"))
 }

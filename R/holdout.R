@@ -7,18 +7,14 @@ holdout_scores <- function(window, recipe, k) {
   recipe$days <- recipe$days[early]
   # All were fitted on the whole window, so none is dropped for a gap that falls in this part.
   varies <- core_column_summary(window[early, , drop = FALSE])$sd > 0
-  prepared <- prepare_window(
-    window[early, , drop = FALSE], recipe,
-    stats::setNames(ifelse(varies, "fitted", "constant"), colnames(window))
-  )
-  if (sum(prepared$status == "fitted") < 3L) {
+  status <- stats::setNames(ifelse(varies, "fitted", "constant"), colnames(window))
+  space <- window_space(window[early, , drop = FALSE], status, recipe)
+  if (length(space$objects) < 3L) {
     return(NA_real_)
   }
-  tree <- fit_prepared(prepared, recipe, NULL)
+  tree <- fit_window(space, recipe, NULL)
   late <- window[-early, tree$labels, drop = FALSE]
-  late <- residuals_of(
-    late, as.matrix(core_market(late, in_name_order(seq_along(tree$labels), tree$labels)))
-  )
+  late <- residuals_of(late, market_of(late, seq_len(ncol(late))))
   late <- t(late)
   seen <- !is.na(late)
   late[!seen] <- 0

@@ -89,26 +89,10 @@ shorten <- function(text, most) {
 # legible.
 annotation_by_leaf <- function(annotate, groups) {
   tree <- groups$tree
-  if (is.data.frame(annotate) && ncol(annotate) >= 2L) {
-    annotate <- stats::setNames(annotate[[2L]], annotate[[1L]])
-  }
-  if (!is.atomic(annotate) || length(dim(annotate)) > 1L) {
-    abort("argument", "`annotate` must be a vector or factor, not ", describe(annotate), ".")
-  }
-  if (!is.null(names(annotate)) && !is.null(tree$labels)) {
-    places <- match(tree$labels, names(annotate))
-    if (all(is.na(places))) abort("labels", "No name of `annotate` is a label of the tree.")
-  } else if (length(annotate) == length(groups$cluster)) {
-    places <- if (is_series(tree)) which(tree$recipe$status == "fitted") else seq_along(annotate)
-  } else if (length(annotate) == leaf_count(tree) + length(tree[["recipe"]]$empty)) {
-    places <- rows_kept(tree[["recipe"]], leaf_count(tree), length(annotate))
-  } else {
-    abort(
-      "labels", "`annotate` must be named by label, or have one value for each of the ",
-      count_text(length(groups$cluster)), " objects."
-    )
-  }
-  values <- unname(annotate[places])
+  objects <- tree_objects(tree, all = TRUE)
+  annotate <- read_values(annotate, objects, "annotate")
+  values <- unname(annotate[join_objects(objects, vector_objects(annotate, "`annotate`"))])
+  if (is_series(tree)) values <- values[tree$recipe$status == "fitted"]
   if (is.numeric(values) && length(unique(values)) > 12L) {
     breaks <- unique(stats::quantile(values, 0:5 / 5, na.rm = TRUE, names = FALSE))
     if (length(breaks) > 2L) {

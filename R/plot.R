@@ -2,7 +2,8 @@
 #'
 #' Groups are coloured, and numbered as in `$cluster`, and a dashed line marks the cut. Above 60
 #' leaves each group is drawn as a wedge, labelled with its size, its medoid and its most common
-#' annotation. Above 3,000 leaves the medoids come from a sample, and the plot says so.
+#' annotation. The medoids are those of [summary()][summary.hc_groups], and the plot says
+#' when they come from a sample.
 #'
 #' @param x An `hc_groups` object.
 #' @param annotate A vector or factor, such as sectors, shown as a strip with a legend. It is
@@ -106,9 +107,7 @@ tip_labels <- function(shown, groups, annotation) {
   line_break <- if (length(sizes) <= 24L) "\n" else ", "
   fit <- NULL
   if (has_data(tree) && length(sizes) <= 300L) {
-    tip <- rep(NA_integer_, leaf_count(tree))
-    tip[unlist(shown$leaves)] <- rep(seq_along(sizes), sizes)
-    fit <- measure_groups(tip, space_of(tree), 3000, silhouettes = FALSE)
+    fit <- tip_medoids(shown, groups, whole)
     medoid <- paste0(if (is.null(tree$labels)) "row ", shorten(leaf_names(tree, fit$medoid), 16L))
     text <- paste0(medoid, if (is.null(annotation)) line_break else ", ", text)
   }
@@ -121,6 +120,20 @@ tip_labels <- function(shown, groups, annotation) {
     text <- ifelse(colSums(counts) > 0, paste0(text, line_break, main), text)
   }
   list(text = text, note = if (!is.null(fit$note)) "Medoids are from a sample.")
+}
+
+# The medoid of a `whole` group is the one that summary() gives, so it comes from the same sample.
+tip_medoids <- function(shown, groups, whole) {
+  space <- space_of(groups$tree)
+  fit <- list(medoid = integer(length(whole)))
+  for (tips in Filter(length, list(which(whole), which(!whole)))) {
+    tip <- rep(NA_integer_, leaf_count(groups$tree))
+    tip[unlist(shown$leaves[tips])] <- rep(seq_along(tips), lengths(shown$leaves[tips]))
+    part <- measure_groups(tip, space, silhouettes = FALSE)
+    fit$medoid[tips] <- part$medoid
+    fit$note <- c(fit$note, part$note)
+  }
+  fit
 }
 
 # Levels by tips.

@@ -1,22 +1,53 @@
-# What a tree remembers of how it was made, and the distances that follow from that.
+# A recipe is what a tree remembers of how it was made. Its `kind` says what was clustered, and
+# kind_of() gives all that differs between the kinds:
+#
+# * validate(recipe, n, arg) stops unless the recipe is sound for a tree of n leaves;
+# * fits(data, recipe, n) says whether `data` is what such a tree would have stored;
+# * space(tree, recipe, data) measures the stored data, or else the table `data` (see R/space.R);
+# * read_new(newdata, recipe, space) reads objects to predict;
+# * refit(tree, choice, value) fits again with one of the `choices` changed;
+# * spec(tree, recipe) gives its part of hc_spec().
+kind_of <- function(recipe) {
+  switch(recipe$kind,
+    rows = list(
+      validate = validate_rows_recipe, fits = fits_rows, space = rows_space, read_new = read_new_rows,
+      refit = refit_objects, choices = c("distance", "scale", "p"), spec = rows_spec
+    ),
+    series = list(
+      validate = validate_series_recipe, fits = fits_series, space = series_space, read_new = read_new_series,
+      refit = refit_series, choices = c("distance", "transform", "window", "remove", "min_obs"), spec = series_spec
+    ),
+    dist = ,
+    foreign = list(
+      validate = validate_dist_recipe, fits = fits_dist, space = dist_space, read_new = read_new_rows,
+      refit = refit_objects, spec = dist_spec
+    )
+  )
+}
 
-# Raise this, and migrate in check_version(), when the meaning of a saved object changes.
-format_version <- 1L
-
-with_recipe <- function(tree, recipe, data) {
-  tree <- c(unclass(tree), list(recipe = c(list(version = format_version), recipe)))
-  tree$data <- data
+# `fields` holds `merge`, `height` and `order`.
+new_hclust <- function(fields, labels, method, call, metric) {
+  tree <- list(
+    merge = fields[[1L]], height = fields[[2L]], order = fields[[3L]], labels = labels,
+    method = method, call = call, dist.method = metric
+  )
   class(tree) <- "hclust"
   tree
 }
 
-check_version <- function(version, arg) {
-  if (!is_number(version) || version > format_version) {
-    abort(
-      "version", "`", arg, "` was saved in format ", describe(version), ", but this hclustkit ",
-      "reads only up to format ", format_version, ". Update the package."
-    )
-  }
+new_tree <- function(fields, labels, recipe, data, call = NULL) {
+  tree <- new_hclust(fields, labels, recipe$linkage, call, recipe[["distance"]])
+  recipe$version <- format_version
+  tree$recipe <- recipe
+  tree$data <- data
+  tree
+}
+
+# Leaf i of the fields becomes leaf leaves[i]. Each merge keeps its left and its right.
+renumber_leaves <- function(fields, leaves) {
+  merge <- fields[[1L]]
+  merge[merge < 0L] <- -leaves[-merge[merge < 0L]]
+  list(merge, fields[[2L]], leaves[fields[[3L]]])
 }
 
 # A tree from elsewhere gets the recipe that its own fields imply. The names "ward" and
@@ -25,14 +56,14 @@ recipe_of <- function(tree) {
   if (!is.null(tree[["recipe"]])) {
     return(tree[["recipe"]])
   }
-  linkage <- if (is_string(tree$method)) tree$method else "unknown"
+  linkage <- if (is_string(tree[["method"]])) tree$method else "unknown"
   list(
     kind = "foreign", linkage = switch(linkage,
       ward = "ward.D2",
       weighted = "mcquitty",
       linkage
     ),
-    distance = if (is_string(tree$dist.method)) tree$dist.method, p = 2
+    distance = if (is_string(tree[["dist.method"]])) tree$dist.method, p = 2
   )
 }
 
@@ -40,126 +71,100 @@ leaf_count <- function(tree) dim(.subset2(tree, "merge"))[1L] + 1L
 
 has_data <- function(tree) !is.null(tree[["recipe"]]) && !is.null(tree[["data"]])
 
-# A space is what the core measures distances in: `x` is a `dist`, or a matrix that is ready for the
-# metric, and leaf i of the tree is its object `objects[i]`.
-new_space <- function(x, recipe, objects, by_column = FALSE) {
-  stored <- inherits(x, "dist")
-  distance <- if (stored) attr(x, "method") else recipe$distance
-  list(
-    x = x, size = if (stored) attr(x, "Size"), by_column = by_column, distance = distance,
-    metric = match(c(distance, NA)[1L], metric_names), p = c(recipe[["p"]], 2)[1L], form = 0L,
-    objects = objects, weights = recipe$weights,
-    labels = if (stored) attr(x, "Labels") else dimnames(x)[[1L + by_column]]
+is_series <- function(tree) identical(.subset2(tree, "recipe")[["kind"]], "series")
+
+is_names <- function(x) is.null(x) || (is.character(x) && !anyNA(x))
+
+validate_method <- function(recipe, cause, arg) {
+  check_fields(
+    cause, arg,
+    linkage = is_choice(recipe[["linkage"]], linkage_names),
+    distance = is_choice(recipe[["distance"]], metric_names) &&
+      (is_straight(recipe$distance) || !recipe$linkage %in% geometric_linkages),
+    p = is_finite(recipe[["p"]], 1L) && recipe$p > 0
   )
 }
 
-# `data` stands in for what the tree does not carry.
-space_of <- function(tree, data = NULL) {
-  recipe <- recipe_of(tree)
-  if (is.null(data)) {
-    if (!has_data(tree)) {
-      abort(
-        "no_data", "This needs the data behind the tree, which does not carry it. Pass the table ",
-        "or the `dist` as `data`, or fit with `keep_data = TRUE`."
-      )
+validate_dist_recipe <- function(recipe, n, arg) {
+  weights <- recipe[["weights"]]
+  check_fields(
+    "tree", arg,
+    linkage = is_choice(recipe[["linkage"]], linkage_names),
+    distance = is.null(recipe[["distance"]]) || is_string(recipe$distance),
+    weights = is.null(weights) || (is_vector(weights, "double", n) && all(is_weight(weights))),
+    input = is.null(recipe[["input"]]) || is_choice(recipe$input, input_names[-1L]),
+    empty = is.null(recipe[["empty"]]) || is_positions(recipe$empty, n + length(recipe$empty)),
+    label_column = is.null(recipe[["label_column"]]) || is_string(recipe$label_column),
+    ignored = is_names(recipe[["ignored"]])
+  )
+}
+
+validate_rows_recipe <- function(recipe, n, arg) {
+  validate_dist_recipe(recipe, n, arg)
+  validate_method(recipe, "tree", arg)
+  width <- recipe[["width"]]
+  scaling <- recipe[["scaling"]]
+  check_fields(
+    "tree", arg,
+    width = is.integer(width) && is_count(width),
+    columns = is.null(recipe[["columns"]]) || is_vector(recipe$columns, "character", width),
+    scale = is_choice(recipe[["scale"]], scale_names),
+    scaling = if (recipe$scale == "none") {
+      is.null(scaling)
+    } else {
+      is_finite(scaling[["center"]], width) && is_finite(scaling[["spread"]], width) && all(scaling$spread > 0)
     }
-    if (recipe$kind == "series") {
-      return(series_space(stored_series(tree), recipe))
-    }
-    return(
-      new_space(apply_scaling(tree[["data"]], recipe$scaling), recipe, seq_len(leaf_count(tree)))
-    )
-  }
-  if (inherits(data, "dist")) {
-    data <- check_dist(data, "data")
-    return(new_space(data, recipe, find_leaves(tree, attr(data, "Labels"), attr(data, "Size"))))
-  }
-  if (recipe$kind == "series") {
-    series <- on_clock_of(read_series(data, "data"), recipe, "data")
-    columns <- match(names(recipe$status), colnames(series$values))
-    if (!anyNA(columns)) series$values <- columns_of(series$values, columns)
-    return(series_space(series, recipe))
-  }
-  if (!isTRUE(recipe$distance %in% metric_names) ||
-    (recipe$kind != "rows" && recipe$distance == "minkowski")) {
-    abort("no_data", "The tree does not say how to measure rows, so `data` must be a `dist`.")
-  }
-  x <- read_features(data, recipe, "data")
-  labels <- labels_in(data, tree$labels, recipe$label_column)
-  leaves <- find_leaves(tree, if (is.null(labels)) rownames(x) else labels, nrow(x))
-  new_space(x[leaves, , drop = FALSE], recipe, seq_along(leaves))
+  )
 }
 
-# The position of each leaf among `count` objects: by label if both sides have them.
-find_leaves <- function(tree, labels, count) {
-  own <- tree$labels
-  if (is.null(own) || is.null(labels) || identical(as.character(own), as.character(labels))) {
-    places <- rows_kept(tree[["recipe"]], leaf_count(tree), count)
-    if (is.null(places)) {
-      abort(
-        "labels", "`data` has ", count_text(count), " objects, but the tree has ",
-        count_text(leaf_count(tree)), ". Pass the data that it was made from."
-      )
-    }
-    return(places)
-  }
-  check_unique(own, "the tree")
-  check_unique(labels, "`data`")
-  places <- match(own, labels)
-  if (anyNA(places)) {
-    abort("labels", "`data` lacks ", name_items(which(is.na(places)), own), " of the tree.")
-  }
-  places
+# What a roll shares with the tree of one window.
+validate_series_method <- function(recipe, cause, arg) {
+  validate_method(recipe, cause, arg)
+  remove <- recipe[["remove"]]
+  check_fields(
+    cause, arg,
+    transform = is_choice(recipe[["transform"]], transform_names),
+    min_obs = is_count(recipe[["min_obs"]], 3),
+    max_stale = identical(recipe[["max_stale"]], Inf) || is_count(recipe[["max_stale"]]),
+    times = is_times(recipe[["times"]]),
+    remove = is.null(remove) || identical(remove, "market") ||
+      (is_matrix(remove, "double", length(time_keys(recipe$times))) && is.character(colnames(remove))),
+    roles = is.null(recipe[["roles"]]) || (is.list(recipe$roles) && all(vapply(recipe$roles, is_names, NA)) &&
+      sum(names(recipe$roles) %in% names(role_phrases)) == length(recipe$roles)),
+    tz = is.null(recipe[["tz"]]) || is_string(recipe$tz)
+  )
 }
 
-check_unique <- function(labels, subject) {
-  repeated <- anyDuplicated(labels)
-  if (repeated) {
-    abort(
-      "labels", "The label ", quoted(labels[repeated]), " is repeated in ", subject,
-      ", so objects cannot be matched by label. Make the labels unique."
-    )
-  }
+validate_series_recipe <- function(recipe, n, arg) {
+  validate_series_method(recipe, "tree", arg)
+  rows <- length(time_keys(recipe$times))
+  status <- recipe[["status"]]
+  check_fields(
+    "tree", arg,
+    dates = is_positions(recipe[["dates"]], rows),
+    days = is_positions(recipe[["days"]], rows) && length(recipe$days) >= 3L && all(recipe$days %in% recipe$dates),
+    base = if (recipe$transform == "none") {
+      is.null(recipe[["base"]])
+    } else {
+      is_positions(recipe[["base"]], recipe$days[1L] - 1L) && recipe$base %in% recipe$dates
+    },
+    status = is_vector(status, "character") && all(status %in% window_statuses) && sum(status == "fitted") == n &&
+      is.character(names(status)) && !anyNA(names(status)) && !anyDuplicated(names(status)),
+    order = is.null(recipe[["order"]]) || (length(recipe$order) >= rows && core_is_order(recipe$order)),
+    universe = is.null(recipe[["universe"]]) ||
+      (is_matrix(recipe$universe, "logical", rows, length(status)) && !anyNA(recipe$universe)),
+    weights = is.null(recipe[["weights"]])
+  )
 }
 
-# The columns that a tree was fitted on, taken from new rows and scaled as in that fit.
-read_features <- function(x, recipe, arg) {
-  columns <- recipe$columns
-  if (is.null(dim(x)) && is.atomic(x) && isTRUE(recipe$width > 1L)) x <- t(x)
-  if (!is.null(columns) && !is.null(colnames(x)) && !identical(colnames(x), columns)) {
-    x <- select_columns(x, columns, recipe$label_column, arg)
-  }
-  # A table with columns to spare has labels among them. Otherwise every row stays, even an empty
-  # one.
-  spare <- is.data.frame(x) && is.null(columns) && !identical(ncol(x), recipe$width)
-  x <- if (spare) read_rows(x, arg, drop_empty = FALSE)$x else as_numeric_matrix(x, arg)
-  if (!is.null(recipe$width) && ncol(x) != recipe$width) {
-    abort(
-      "columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", recipe$width,
-      "."
-    )
-  }
-  check_finite(x, rownames(x), arg)
-  apply_scaling(x, recipe$scaling)
+fits_dist <- function(data, recipe, n) {
+  inherits(data, "dist") && core_is_sound_dist(data) && attr(data, "Size") == n
 }
 
-select_columns <- function(x, columns, label_column, arg) {
-  present <- colnames(x)
-  check_unique(c(columns), "the tree's columns")
-  check_unique(present[present %in% columns], paste0("the columns of `", arg, "`"))
-  places <- match(columns, present)
-  # Letter case is forgiven where that leaves no doubt.
-  if (anyNA(places) && !anyDuplicated(tolower(present)) && !anyDuplicated(tolower(columns))) {
-    places <- match(tolower(columns), tolower(present))
-  }
-  if (anyNA(places)) {
-    abort("columns", "`", arg, "` lacks ", name_items(which(is.na(places)), columns, "column"), ".")
-  }
-  if (!is.data.frame(x)) {
-    return(x[, places, drop = FALSE])
-  }
-  x <- as.data.frame(x)
-  features <- as_numeric_matrix(x[places], arg)
-  if (isTRUE(label_column %in% present)) rownames(features) <- as_labels(x[[label_column]])
-  features
+fits_rows <- function(data, recipe, n) {
+  is_matrix(data, "double", n, recipe$width) && identical(colnames(data), recipe[["columns"]])
+}
+
+fits_series <- function(data, recipe, n) {
+  is_matrix(data, "double", length(time_keys(recipe$times))) && identical(colnames(data), names(recipe$status))
 }

@@ -14,8 +14,10 @@
 #' tree <- hc_reorder(hc_tree(USArrests, scale = "sd"))
 #' plot(tree, cex = 0.6)
 hc_reorder <- function(tree, data = NULL) {
+  check_given(tree)
   tree <- check_tree(tree)
-  swaps <- core_optimal_swaps(tree$merge, space_of(tree, data))
+  space <- space_of(tree, data)
+  swaps <- core_optimal_swaps(tree$merge, space, space$labels)
   tree$merge[swaps, ] <- tree$merge[swaps, 2:1]
   tree$order <- core_leaf_order(tree$merge)
   tree

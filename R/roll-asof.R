@@ -5,43 +5,61 @@
 #'   data, its later elements are taken to be the next observations.
 #' @export
 hc_asof <- function(roll, dates) {
+  check_given(roll, dates)
   roll <- check_roll(roll)
-  clock <- roll$recipe$clock
-  asked <- keys_on(dates, clock, "dates")
-  keys <- asked$keys
-  observation <- findInterval(keys, roll$times)
-  # A bare date stands for the first observation on that day.
-  if (clock[1L] == "datetime") {
-    following <- roll$times[observation + 1L]
-    observation <- observation + (
-      !keys %in% roll$times & following <= keys + pmin(asked$span, 86399)
-    ) %in% TRUE
+  times <- roll$times
+  asked <- read_moments(dates, times, "dates")
+  # Groups take effect as an observation starts, and were fitted on earlier ones.
+  observation <- count_by(times, asked, starts_at)
+  if (times$unit == "stamp" && asked$unit %in% calendar_units[-1L]) {
+    # A bare date stands for the first observation on that day.
+    first <- match(period_of(asked, "date"), period_of(times, "date"))
+    observation <- pmax(observation, first, na.rm = TRUE)
   }
-  later <- keys > max(roll$times)
-  observation[later] <- length(roll$times) + observations_after(asked, roll$times, clock)[later]
+  if (!is.null(times$number) && is.null(asked$wall)) times[c("unit", "wall")] <- list("number", NULL)
+  if (!is.null(asked$wall)) times$number <- asked$number <- NULL
+  field <- if (is.null(asked$wall)) "number" else if (have_instants(times, asked)) "instant" else "wall"
+  later <- asked[[field]] > max(times[[field]])
+  if (any(later)) {
+    observation[later] <- length(times[[field]]) + observations_after(times, asked, field)[later]
+    warn_if_outdated(times, asked, field, roll$settings)
+  }
   fit <- findInterval(observation, roll$ends + roll$settings$lag)
   result <- roll$group[replace(fit, fit == 0L, NA), , drop = FALSE]
-  rownames(result) <- format(as_times(keys, clock), trim = TRUE)
+  if (!is.null(asked$wall)) asked <- list(unit = if (times$unit == "stamp") "stamp" else "date", wall = asked$wall)
+  rownames(result) <- format(as_times(asked), trim = TRUE)
   result
 }
 
+# By then the groups would have been fitted again, and series may have ended.
+warn_if_outdated <- function(times, asked, field, settings) {
+  steps <- diff(times[[field]])
+  horizon <- max(times[[field]]) + max(steps) + (max(settings$every, 10L) + settings$lag) * mean(steps)
+  if (max(asked[[field]]) > horizon) {
+    warn(
+      "outdated", "`dates` goes on long after the data, which ends at ", time_text(times, length(steps) + 1L),
+      ", so the last groups are out of date there. Run `hc_roll()` on newer data."
+    )
+  }
+}
+
 # How many observations there will have been after the last of `times`, by each time asked about.
-observations_after <- function(asked, times, clock) {
-  keys <- asked$keys
-  days <- day_of(times, clock)
-  if (clock[1L] == "datetime" && !anyDuplicated(days)) {
-    # An instant counts its own day only from the usual hour.
-    hour <- function(keys) as.double(format(as_times(keys, clock), "%H%M%S"))
-    keys <- day_of(keys, clock) - (asked$span == 0 & hour(keys) < hour(max(times)))
-    times <- days
-    clock <- "date"
+observations_after <- function(times, asked, field) {
+  daily <- !is.null(times$wall) && !anyDuplicated(period_of(times, "date"))
+  if (daily) {
+    # A stamp counts its own day only from the usual hour.
+    early <- times$unit == "stamp" & asked$unit == "stamp" & asked$wall %% 86400 < max(times$wall) %% 86400
+    keys <- period_of(asked, "date") - early
+    times <- period_of(times, "date")
+  } else {
+    keys <- asked[[field]]
+    times <- times[[field]]
   }
   last <- max(times)
   pace <- min(diff(times))
-  no_weekends <- all(weekdays_to(times) > weekdays_to(times - 1))
-  count <- if (clock[1L] == "date" && pace == 1 && no_weekends) {
+  count <- if (daily && pace == 1 && all(weekdays_to(times) > weekdays_to(times - 1))) {
     weekdays_to(keys) - weekdays_to(last)
-  } else if (clock[1L] == "date" && pace >= 25) {
+  } else if (daily && pace >= 25) {
     months_between(last, keys) %/% round(pace / 30)
   } else {
     floor((keys - last) / pace + 1e-6)

@@ -1,6 +1,6 @@
 fit_dates <- function(roll) {
-  at <- function(observation) as_times(roll$times[observation], roll$recipe$clock)
-  data.frame(fit_end = at(roll$ends), effective_from = at(roll$ends + roll$settings$lag))
+  at <- function(observation, edge) as_times(times_at(roll$times, observation), edge)
+  data.frame(fit_end = at(roll$ends, known_at), effective_from = at(roll$ends + roll$settings$lag, starts_at))
 }
 
 #' @export
@@ -42,9 +42,12 @@ print.hc_roll <- function(x, ...) {
 
 roll_spec <- function(roll) {
   settings <- roll$settings
-  span <- time_text(roll$times[range(roll$ends)], roll$recipe$clock)
-  left_out <- table(factor(roll$status, c("too_short", "constant", "outside", "no_group")))
-  names(left_out) <- c("too short", "constant", "outside the universe", "otherwise without a group")
+  span <- time_text(roll$times, range(roll$ends))
+  reasons <- c(
+    too_short = "too short", ended = "ended", constant = "constant", outside = "outside the universe",
+    no_group = "otherwise without a group"
+  )
+  left_out <- table(factor(roll$status, names(reasons), reasons))
   left_out <- left_out[left_out > 0L]
   c(series_features(roll$recipe), method_spec(roll$recipe), list(
     universe = paste0(
@@ -75,8 +78,10 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
   group <- roll$group[, order, drop = FALSE]
   numbers <- unique(c(group[nrow(group), ], group))
   numbers <- numbers[!is.na(numbers)]
-  starts <- roll$times[pmin(roll$ends + roll$settings$lag, length(roll$times))]
-  pace <- roll$settings$every * mean(diff(roll$times))
+  shown <- as_times(roll$times, starts_at)
+  times <- as.double(shown)
+  starts <- times[pmin(roll$ends + roll$settings$lag, length(times))]
+  pace <- roll$settings$every * mean(diff(times))
   edges <- c(
     starts + cumsum(duplicated(starts)) * pace, max(starts) + (sum(duplicated(starts)) + 1) * pace
   )
@@ -87,7 +92,7 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
   )
   on.exit(graphics::par(old))
   plot(
-    as_times(range(edges), roll$recipe$clock), c(0.5, ncol(group) + 0.5),
+    shown[1L] + (range(edges) - times[1L]), c(0.5, ncol(group) + 0.5),
     type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = "In effect on", ylab = "", main = main,
     ...
   )

@@ -41,7 +41,8 @@
 #' hc_asof(roll, c("2011-06-30", "2014-06-30"))[, 1:8]
 #' plot(roll)
 hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, margin = NULL, ...,
-                    workers = NULL) {
+                    workers = NULL, time = NULL, id = NULL, value = NULL, tz = NULL, max_stale = 10) {
+  check_given(x, k)
   settings <- list(
     k = check_count(k, "k"), window = check_count(window, "window", 3),
     every = check_count(every, "every"), lag = check_count(lag, "lag"), margin = margin
@@ -49,73 +50,58 @@ hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, ma
   if (!is.null(margin) && (!is_number(margin) || margin < 0)) {
     abort("argument", "`margin` must be one number, 0 or more, not ", describe(margin), ".")
   }
-  job <- roll_job(x, settings, universe, ...)
+  reading <- list(time = time, id = id, value = value, tz = tz, universe = universe, max_stale = max_stale)
+  job <- roll_job(x, settings, reading, ...)
   ends <- seq(settings$window, nrow(job$values), by = settings$every)
   fits <- map_tasks(as.list(ends), "fit_roll_window", job, workers, "Fitting windows")
   history <- chain_fits(fits, margin)
-  unfit <- sum(colSums(!is.na(history$group)) == 0)
-  if (unfit) {
-    inform("too_few", unfit, " of the ", length(ends), " windows have too few series for groups.")
-  }
   in_given_order <- function(by_fit) {
     `colnames<-`(t(by_fit[job$given, , drop = FALSE]), colnames(job$values)[job$given])
   }
-  structure(list(
+  recipe <- job$recipe
+  recipe$universe <- NULL
+  roll <- structure(list(
     group = in_given_order(history$group), status = in_given_order(history$status), ends = ends,
-    times = job$recipe$days, recipe = job$recipe, settings = job$settings, version = format_version
+    times = times_at(recipe$times, recipe$days), recipe = recipe, settings = job$settings,
+    version = format_version
   ), class = "hc_roll")
+  report_left_out(roll)
+  roll
+}
+
+# Those outside the universe were left out on request.
+report_left_out <- function(roll) {
+  unfit <- sum(rowSums(!is.na(roll$group)) == 0)
+  if (unfit) {
+    inform("too_few", unfit, " of the ", nrow(roll$group), " windows have too few series for groups.")
+  }
+  left <- which(roll$status %in% c("too_short", "ended", "constant"))
+  status <- stats::setNames(roll$status[left], colnames(roll$status)[col(roll$status)[left]])
+  report_status(status, roll$recipe, roll$settings$window, "Left out of some fits:\n")
 }
 
 # Every transform looks only backwards, so it is applied once to all the data.
-roll_job <- function(x, settings, universe, ..., linkage = "ward.D2", distance = "spearman",
+roll_job <- function(x, settings, reading, ..., linkage = "ward.D2", distance = "spearman",
                      transform = "none", end = NULL, remove = NULL, min_obs = 60, min_size = 1) {
   check_no_dots(...)
-  series <- through(read_series(x, "x"), end)
-  names <- colnames(series$values)
-  check_count(settings$k, "k", most = length(names))
   settings$min_size <- check_count(min_size, "min_size")
-  settings$has_universe <- !is.null(universe)
-  recipe <- series_recipe(series, linkage, distance, transform, remove, min_obs)
-  # Only the universe sets the calendar, on the days when it has members.
-  traded <- series
-  if (!is.null(universe)) {
-    universe <- read_universe(universe, series)
-    series$values[, attr(universe, "unlisted")] <- NA
-    traded$values <- replace(series$values, !universe & rowSums(universe) > 0, NA)
-  }
-  place_window(recipe, traded, settings$window)
-  recipe <- place_window(recipe, traded, NULL)
-  sorted <- in_name_order(seq_along(names), names)
-  values <- columns_of(window_values(series, recipe), sorted)
-  if (missing(transform)) check_not_prices(values[seq_len(settings$window), , drop = FALSE])
-  universe <- universe[match(recipe$days, series$times), sorted, drop = FALSE]
+  settings$has_universe <- !is.null(reading$universe)
+  series <- open_series(x, c(reading, list(
+    linkage = linkage, distance = distance, transform = transform, end = end, remove = remove,
+    min_obs = min_obs
+  )))
+  calendar <- series$calendar
+  check_count(settings$k, "k", most = ncol(series$values))
+  place_window(series$recipe, calendar, settings$window)
+  recipe <- place_window(series$recipe, calendar)
+  sorted <- name_order(colnames(series$values))
+  values <- columns_of(window_values(calendar$values, recipe), sorted)
+  if (missing(transform)) check_not_prices(values)
+  if (settings$has_universe) recipe$universe <- columns_of(recipe$universe, sorted)
   list(
-    values = values, recipe = recipe, settings = settings, universe = universe,
-    given = order(sorted)
+    values = values, activity = columns_of(calendar$activity, sorted), recipe = recipe,
+    settings = settings, given = order(sorted)
   )
-}
-
-read_universe <- function(universe, series) {
-  names <- colnames(series$values)
-  named <- !is.null(colnames(universe))
-  table <- read_series(universe, "universe")
-  columns <- if (!named && ncol(table$values) == length(names)) {
-    seq_along(names)
-  } else {
-    match(names, colnames(table$values))
-  }
-  if (all(is.na(columns)) || !all(table$values %in% c(0, 1, NA))) {
-    abort("argument", "`universe` must be a logical table whose columns are named as those of `x`.")
-  }
-  inside <- align_rows(table, series, "universe", as_of = TRUE)[, columns, drop = FALSE]
-  unknown <- if (named) which(!colnames(table$values) %in% names)
-  if (length(unknown)) {
-    inform(
-      "universe", "`x` has no series for ", name_items(unknown, colnames(table$values), "column"),
-      " of `universe`."
-    )
-  }
-  structure(!is.na(inside) & inside == 1, unlisted = which(is.na(columns)))
 }
 
 # The groups of one window, numbered afresh, and with a margin each series' mean correlation with
@@ -123,36 +109,34 @@ read_universe <- function(universe, series) {
 fit_roll_window <- function(job, end) {
   settings <- job$settings
   rows <- seq(to = end, length.out = settings$window)
-  count <- ncol(job$values)
-  inside <- if (is.null(job$universe)) seq_len(count) else which(job$universe[end, ])
   recipe <- job$recipe
   recipe$days <- recipe$days[rows]
-  prepared <- prepare_window(job$values[rows, inside, drop = FALSE], recipe)
-  space <- prepared$space
-  fit <- list(group = rep(NA_integer_, count), status = rep("outside", count))
+  window <- job$values[rows, , drop = FALSE]
+  space <- window_space(window, window_status(window, job$activity, recipe), recipe)
+  fit <- list(group = rep(NA_integer_, ncol(window)))
   n <- length(space$objects)
   if (n >= max(settings$k, 2L)) {
     rule <- list(k = settings$k, min_size = settings$min_size, steps = n - settings$k)
-    groups <- cut_by(fit_prepared(prepared, recipe, space$x), rule, space = space)
-    fit$group[inside] <- groups$cluster
+    groups <- cut_by(fit_window(space, recipe, space$x), rule, space = space)
+    fit$group <- unname(groups$cluster)
     if (!is.null(settings$margin) && groups$k > 0L) {
-      usable <- match(space$labels, colnames(job$values))
-      fit$affinity <- matrix(NA_real_, count, groups$k)
-      fit$affinity[usable, ] <- mean_correlations(space, leaf_groups(groups))
+      fit$affinity <- matrix(NA_real_, ncol(window), groups$k)
+      fit$affinity[has_group(space$status), ] <- mean_correlations(space, leaf_groups(groups))
     }
   }
-  fit$status[inside] <- status_of(prepared$status, fit$group[inside])
+  fit$status <- status_of(space$status, fit$group)
   fit
 }
 
 # Of each series in a space with the fitted members of each group, other than itself.
 mean_correlations <- function(space, group) {
   if (!is_complement(space$distance)) space$metric <- match("pearson", metric_names)
+  space$form <- forms[["natural"]]
   members <- members_by(group, space)
   own <- matrix(0, ncol(space$x), length(members$sizes))
   own[cbind(members$objects, group[members$leaves])] <- 1
   others <- rep(members$sizes, each = nrow(own)) - own
-  ifelse(others > 0, 1 - core_group_sums(space, members) / others, NA)
+  ifelse(others > 0, 1 - core_group_sums(space, members, space$labels) / others, NA)
 }
 
 # Carries numbers from each fit to the next. Returns `group` and `status`, series by fits.
@@ -180,12 +164,4 @@ chain_fits <- function(fits, margin) {
     group = do.call(cbind, lapply(fits, `[[`, "group")),
     status = do.call(cbind, lapply(fits, `[[`, "status"))
   )
-}
-
-check_roll <- function(roll, arg = "roll") {
-  if (!inherits(roll, "hc_roll")) {
-    abort("argument", "`", arg, "` must be the result of `hc_roll()`, not ", describe(roll), ".")
-  }
-  check_version(roll$version, arg)
-  roll
 }

@@ -26,6 +26,7 @@
 #' z
 #' hc_from_scipy(z, labels = c("a", "b", "c"))
 hc_to_scipy <- function(tree) {
+  check_given(tree)
   tree <- check_tree(tree)
   merge <- unname(tree$merge)
   cbind(abs(merge) - 1 + leaf_count(tree) * (merge > 0L), tree$height, core_step_sizes(merge))
@@ -34,6 +35,7 @@ hc_to_scipy <- function(tree) {
 #' @rdname hc_to_scipy
 #' @export
 hc_from_scipy <- function(Z, labels = NULL) { # nolint: object_name_linter.
+  check_given(Z)
   z <- unname(as_numeric_matrix(Z, "Z"))
   malformed <- function(...) abort("tree", "`Z` is not a linkage matrix: ", ..., ".")
   if (ncol(z) != 4L || anyNA(z) || any(z[, 1:2] < 0)) {
@@ -43,7 +45,7 @@ hc_from_scipy <- function(Z, labels = NULL) { # nolint: object_name_linter.
   nodes <- z[, 1:2, drop = FALSE]
   merge <- check_merge(ifelse(nodes < n, -nodes - 1, nodes - n + 1), malformed)
   if (any(core_step_sizes(merge) != z[, 4L])) malformed("the counts in column 4 do not add up")
-  if (!is.null(labels) && length(labels) != n) {
+  if (!is.null(labels) && (!is.atomic(labels) || length(labels) != n)) {
     abort("labels", "`labels` must have ", count_text(n), " elements, not ", length(labels), ".")
   }
   fields <- list(merge, z[, 3L], core_leaf_order(merge))

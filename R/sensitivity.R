@@ -19,14 +19,12 @@
 #' @examples
 #' groups <- hc_cut(hc_series(sp500_px, window = 252), k = 5)
 #' hc_sensitivity(groups, linkage = c("average", "complete"), window = c(126, 504))
-hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL) {
+hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL, orders = NULL) {
+  check_given(groups)
   groups <- check_refittable(groups)
   changes <- list(...)
   kind <- groups$tree$recipe$kind
-  allowed <- c("linkage", "k", switch(kind,
-    rows = c("distance", "scale", "p"),
-    series = c("distance", "transform", "window", "remove", "min_obs")
-  ))
+  allowed <- c("linkage", "k", kind_of(groups$tree$recipe)$choices)
   if (length(changes) && (is.null(names(changes)) || !all(names(changes) %in% allowed))) {
     abort(
       "argument", "The choices in `...` must be named from ", enumerate(quoted(allowed), Inf), "."
@@ -38,8 +36,15 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL) 
   } else if (!missing(shift) && length(shift)) {
     abort("argument", "`shift` applies only to groups of series.")
   }
+  if (is.null(orders)) {
+    orders <- if (kind != "series" && (!length(changes) || ties_matter(groups))) 3L else 0L
+  }
+  if (check_count(orders, "orders", 0) > 0L) {
+    if (kind == "series") abort("argument", "`orders` does not apply to series, whose order never counts.")
+    changes$order <- seq_len(orders)
+  }
   tasks <- unlist(Map(function(choice, values) {
-    if (is.null(values) || length(dim(values))) values <- list(values)
+    if (is.null(values) || length(dim(values)) || !is.vector(values) && !is.factor(values)) values <- list(values)
     lapply(values, function(value) list(choice = choice, value = value))
   }, names(changes), changes, USE.NAMES = FALSE), recursive = FALSE)
   if (!length(tasks)) abort("argument", "Name a choice to vary, as in `linkage = \"average\"`.")
@@ -65,13 +70,14 @@ check_shift <- function(shift, tree, given) {
   if (length(shift) && (!is_whole(shift) || any(shift >= 0))) {
     abort("argument", "`shift` must be negative whole numbers: a later window would look ahead.")
   }
-  possible <- length(observations(tree[["data"]], tree$recipe$transform)$days) + shift >= 3L
+  possible <- count_observations(read_calendar(tree$data, tree$recipe), tree$recipe) + shift >= 3L
   if (given && !all(possible)) abort("window", "`shift` ", min(shift), " reaches before the data.")
   shift[possible]
 }
 
 compare_variant <- function(groups, task) {
-  tree <- if (task$choice == "k") groups$tree else refit(groups$tree, task$choice, task$value)
+  tree <- groups$tree
+  if (task$choice != "k") tree <- kind_of(tree$recipe)$refit(tree, task$choice, task$value)
   n <- leaf_count(tree)
   k <- if (task$choice == "k") {
     check_count(task$value, "k", most = n)
@@ -93,10 +99,7 @@ compare_variant <- function(groups, task) {
   )
 }
 
-# The tree from the same data with one choice changed.
-refit <- function(tree, choice, value) {
-  recipe <- tree$recipe
-  recipe$version <- NULL
+change_method <- function(recipe, choice, value) {
   if (choice %in% c("linkage", "distance", "p")) {
     recipe[choice] <- list(value)
     method <- if (recipe$kind == "dist") {
@@ -106,44 +109,57 @@ refit <- function(tree, choice, value) {
     }
     recipe[names(method)] <- method
   }
-  if (recipe$kind != "series") {
-    if (choice == "scale") recipe$scale <- match_choice(value, scale_names, "scale")
-    if (recipe$kind == "rows") check_complete(tree[["data"]], recipe$linkage, "x")
-    fields <- fit_objects(tree[["data"]], recipe, tree$labels)$fields
-    return(new_hclust(fields, tree$labels, recipe$linkage, NULL, recipe$distance))
+  recipe
+}
+
+# The tree from the same rows or distances with one choice changed.
+refit_objects <- function(tree, choice, value) {
+  recipe <- change_method(tree$recipe, choice, value)
+  if (choice == "scale") recipe$scale <- match_choice(value, scale_names, "scale")
+  if (recipe$kind == "rows") check_rows(tree$data, recipe, scale_given = TRUE)
+  fields <- if (choice == "order") {
+    # The same shuffles every time, and without a draw from the user's random numbers.
+    shuffled <- order(core_draw_days(leaf_count(tree), 1, value))
+    renumber_leaves(fit_some(tree$data, recipe, shuffled), shuffled)
+  } else {
+    fit_objects(tree$data, recipe, tree$labels)$fields
   }
-  series <- stored_series(tree)
+  new_hclust(fields, tree$labels, recipe$linkage, NULL, recipe[["distance"]])
+}
+
+refit_series <- function(tree, choice, value) {
+  recipe <- change_method(tree$recipe, choice, value)
   if (choice == "transform") recipe$transform <- match_choice(value, transform_names, "transform")
   if (choice == "min_obs") recipe$min_obs <- check_count(value, "min_obs", 3)
-  if (choice == "remove") recipe["remove"] <- list(read_removal(value, series))
+  calendar <- read_calendar(tree$data, recipe)
+  if (choice == "remove") recipe$remove <- read_removal(value, recipe, calendar)
   back <- if (choice == "shift") -value else 0L
-  available <- length(observations(series$values, recipe$transform)$days) - back
   size <- if (choice == "window") {
     check_count(value, "window", 3)
   } else {
-    min(length(recipe$days), available)
+    min(length(recipe$days), count_observations(calendar, recipe) - back)
   }
-  recipe <- place_window(recipe, series, size, back)
-  prepared <- prepare_window(window_values(series, recipe), recipe)
-  check_enough_series(prepared$status)
-  fit_prepared(prepared, recipe, series$values)
+  fit_calendar(calendar, place_window(recipe, calendar, size, back), tree$data)
 }
 
 #' @export
 print.hc_sensitivity <- function(x, ...) {
+  variants <- summary(x)
   cat("Agreement with the original groups when one choice changes\n")
-  print(summary(x), digits = 2, row.names = FALSE)
+  print(variants, digits = 2, row.names = FALSE)
   invisible(x)
 }
 
 #' @export
 summary.hc_sensitivity <- function(object, ...) {
+  check_sensitivity(object, "object")
   by_variant <- function(f) unname(apply(object$overlap, 1L, f, na.rm = TRUE))
   data.frame(object$variants, mean_overlap = by_variant(mean), least_overlap = by_variant(min))
 }
 
 #' @export
 as.data.frame.hc_sensitivity <- function(x, ...) {
+  check_sensitivity(x, "x")
   data.frame(
     x$variants[row(x$overlap), ],
     group = as.integer(colnames(x$overlap))[col(x$overlap)], jaccard = c(x$overlap),
@@ -153,6 +169,7 @@ as.data.frame.hc_sensitivity <- function(x, ...) {
 
 #' @export
 plot.hc_sensitivity <- function(x, main = "Sensitivity of the groups", ...) {
+  check_sensitivity(x, "x")
   rows <- rev(seq_len(nrow(x$overlap)))
   at <- plot_rows(
     rownames(x$overlap)[rows], "Adjusted Rand index (dot) and each group's overlap (ticks)", main,

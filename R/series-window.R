@@ -2,249 +2,140 @@
 
 transform_names <- c("none", "log_return", "return", "change")
 
-through <- function(series, end) {
-  if (is.null(end)) {
-    return(series)
+# Reads the data of hc_series() or hc_roll() through `end`. Returns its `values`, its `calendar`, and
+# a `recipe` that has no window yet. `given` holds those functions' arguments by name.
+open_series <- function(x, given) {
+  recipe <- c(list(kind = "series"), check_method(given$linkage, given$distance, 2), list(
+    transform = match_choice(given$transform, transform_names, "transform"),
+    min_obs = check_count(given$min_obs, "min_obs", 3),
+    max_stale = if (identical(given$max_stale, Inf)) Inf else check_count(given$max_stale, "max_stale"),
+    tz = check_zone(given$tz)
+  ))
+  series <- read_series(x, "x", Filter(Negate(is.null), given[c("time", "id", "value")]), recipe$tz)
+  values <- series$values
+  known <- if (is.null(given$end)) nrow(values) else count_known(series$times, given$end)
+  if (!known && nrow(values)) {
+    abort("window", "`end` is before the data, which starts at ", time_text(series$times, 1L), ". Give a later one.")
   }
-  if (length(end) != 1L) abort("argument", "`end` must be one date, not ", describe(end), ".")
-  end <- keys_on(end, series$clock, "end")
-  kept <- series$times <= end$keys + end$span
-  if (!any(kept)) {
-    abort(
-      "window", "`end` is before the data, which starts at ",
-      time_text(series$times[1L], series$clock), "."
-    )
+  if (known < nrow(values)) values <- values[seq_len(known), , drop = FALSE]
+  recipe$times <- times_at(series$times, seq_len(known))
+  recipe$order <- series$order
+  recipe$roles <- series$roles
+  if (!is.null(given$universe)) {
+    recipe$universe <- read_universe(given$universe, recipe, colnames(values))
+    if (!any(recipe$universe)) {
+      abort("argument", "`universe` has no member on any date of `x`. Check its dates.")
+    }
+    # A series that is never held must not stop the fit with its values.
+    values[, colSums(recipe$universe) == 0] <- NA
   }
-  series$values <- series$values[kept, , drop = FALSE]
-  series$times <- series$times[kept]
-  series
-}
-
-# Narrows `rows` to those for which holds(j, rows) is TRUE or NA in every column j. Most rows drop
-# out at the first columns.
-rows_where_all <- function(rows, columns, holds) {
-  for (j in seq_len(columns)) {
-    if (!length(rows)) break
-    rows <- rows[!holds(j, rows) %in% FALSE]
-  }
-  rows
-}
-
-# The rows that are observations, as `days`, and for a transform the row `before` each. A day on
-# which nothing trades has no values, or repeats every price.
-observations <- function(values, transform) {
-  rows <- seq_len(nrow(values))
-  p <- ncol(values)
-  rows <- setdiff(rows, rows_where_all(rows, p, function(j, i) is.na(values[i, j])))
-  if (transform == "none") {
-    return(list(days = rows))
-  }
-  repeats <- function(j, i) {
-    values[rows[i], j] == values[rows[i - 1L], j] & !is.na(values[rows[i - 1L], j]) |
-      is.na(values[rows[i], j])
-  }
-  rows <- rows[setdiff(seq_along(rows), rows_where_all(seq_along(rows)[-1L], p, repeats))]
-  list(days = rows[-1L], before = rows[-length(rows)])
+  calendar <- read_calendar(values, recipe)
+  recipe$remove <- read_removal(given$remove, recipe, calendar)
+  if (!is.unsorted(recipe$order)) recipe$order <- NULL
+  list(values = values, calendar = calendar, recipe = recipe)
 }
 
 # The transformed values on the days of a recipe. A change across a missing price is missing.
-window_values <- function(series, recipe, arg = "x") {
-  at <- function(keys) series$values[match(keys, series$times), , drop = FALSE]
-  now <- at(recipe$days)
-  before <- if (recipe$transform != "none") at(recipe$before)
-  refuse <- function(bad, problem) {
-    abort(
-      "values", "`", arg, "` has ", problem[1L], " in ",
-      name_items(which(bad), colnames(now), "column"), ". ", problem[2L]
-    )
+window_values <- function(values, recipe, arg = "x") {
+  rows <- c(recipe[["base"]], recipe$days)
+  if (length(rows) < nrow(values)) values <- values[rows, , drop = FALSE]
+  check_values(values, recipe$transform, arg)
+  if (recipe$transform == "none") {
+    return(values)
   }
-  for (values in list(now, before)[c(TRUE, !is.null(before))]) {
-    columns <- core_column_summary(values)
-    if (any(columns$infinite)) refuse(columns$infinite, c("infinite values", "Set them to NA."))
-    if (recipe$transform %in% c("log_return", "return") && any(columns$low <= 0)) {
-      refuse(
-        columns$low <= 0,
-        c(
-          "prices of 0 or less",
-          "Set them to NA, or if these are already returns use `transform = \"none\"`."
-        )
-      )
-    }
-  }
+  now <- values[-1L, , drop = FALSE]
+  before <- values[-nrow(values), , drop = FALSE]
   switch(recipe$transform,
-    none = now,
     log_return = log(now / before),
     return = now / before - 1,
     change = now - before
   )
 }
 
-# Prices stay positive and move little from one day to the next, against their whole range.
-price_columns <- function(values) {
-  columns <- core_column_summary(values)
-  candidates <- which(columns$low > 0 & columns$sd > 0 & columns$count >= 5L)
-  steps <- core_column_summary(diff(values[, candidates, drop = FALSE]))$sd
-  roughness <- (steps / columns$sd[candidates])^2
-  levels <- candidates[roughness < 0.8]
-  clear <- any(roughness < 0.2 & columns$count[candidates] >= 30L)
-  if (length(levels) > ncol(values) / 2 || clear) levels
-}
-
-# Levels are accepted alongside series that are `known` to be levels themselves.
-check_not_prices <- function(values, arg = "x", known = NULL) {
-  levels <- price_columns(values)
-  if (length(levels) && (is.null(known) || !length(price_columns(known)))) {
-    remedy <- if (arg == "x") {
-      paste(
-        "Set `transform` to \"log_return\", \"return\" or \"change\", or to \"none\" to use them",
-        "as they are."
-      )
-    } else {
-      "Give returns, since no `transform` is applied to them."
-    }
-    abort(
-      "prices", "The values in ", name_items(levels, colnames(values), "column"), " of `", arg,
-      "` look like prices, whose correlations are spurious. ", remedy
-    )
-  }
-}
-
-# Adds to a recipe the window of `size` observations that ends `back` before the last.
-place_window <- function(recipe, series, size, back = 0L) {
-  rows <- observations(series$values, recipe$transform)
-  available <- length(rows$days) - back
-  if (is.null(size)) size <- available
-  if (size > available || size < 3L) {
-    abort(
-      "window", "`window` needs ", count_text(max(size, 3L)), " observations, but `x` has only ",
-      count_text(max(available, 0L)), if (recipe$transform != "none") " after the transform", "."
-    )
-  }
-  chosen <- seq(to = available, length.out = size)
-  recipe$days <- series$times[rows$days[chosen]]
-  recipe$before <- if (!is.null(rows$before)) series$times[rows$before[chosen]]
-  recipe
-}
-
-# NULL, "market", or the factors on each row of the series.
-read_removal <- function(remove, series) {
-  if (is.null(remove) || is.character(remove) && length(remove) == 1L) {
-    return(if (!is.null(remove)) match_choice(remove, "market", "remove"))
-  }
-  align_rows(read_series(remove, "remove"), series, "remove")
-}
-
 # What to regress out on the days of the window, or NULL. The market is that of the fitted series.
 window_factors <- function(window, fitted, recipe) {
-  if (is.null(recipe$remove) || identical(recipe$remove, "market")) {
-    return(
-      if (!is.null(recipe$remove)) {
-        as.matrix(core_market(window, in_name_order(fitted, colnames(window))))
-      }
-    )
+  remove <- recipe[["remove"]]
+  if (!is.matrix(remove)) {
+    return(if (!is.null(remove)) market_of(window, fitted))
   }
-  factors <- recipe$remove[match(recipe$days, recipe$times), , drop = FALSE]
+  factors <- remove[recipe$days, , drop = FALSE]
   lacking <- which(!is.finite(rowSums(factors)))
   if (length(lacking)) {
     abort(
-      "values", "`remove` lacks a value on ",
-      enumerate(time_text(recipe$days[lacking], recipe$clock)), ", inside the window."
+      "values", "`remove` lacks a value on ", enumerate(time_text(recipe$times, recipe$days[lacking])),
+      ", inside the window. Add it, or drop that date from `x`."
     )
   }
+  check_values(factors, "none", "remove")
   check_not_prices(factors, "remove", window)
   factors
 }
+
+market_of <- function(window, columns) as.matrix(core_market(window, in_name_order(columns, colnames(window))))
 
 residuals_of <- function(window, factors) {
   if (is.null(factors)) window else core_remove_factors(window, factors)
 }
 
-# Series are handled in the order of their names, so that the order of the columns decides no tie
-# and no rounding.
-in_name_order <- function(columns, names) {
-  columns[order(enc2utf8(as.character(names[columns])), method = "radix")]
-}
+# Series are handled in the order of their names, so that the order of the columns decides no tie,
+# no rounding and no place in the dendrogram.
+in_name_order <- function(columns, names) columns[name_order(names[columns])]
 
 columns_of <- function(x, columns) {
   if (length(columns) == ncol(x) && !is.unsorted(columns)) x else x[, columns, drop = FALSE]
 }
 
-# "fitted", "assigned", "too_short" or "constant", for each column.
-coverage_status <- function(window, min_obs) {
-  columns <- core_column_summary(window)
-  status <- rep("too_short", ncol(window))
-  status[columns$count >= min(min_obs, nrow(window))] <- "assigned"
-  status[10 * columns$count >= 9 * nrow(window)] <- "fitted"
-  status[status != "too_short" & columns$sd == 0] <- "constant"
-  stats::setNames(status, colnames(window))
-}
-
-# Screens a window and removes its factors. Returns the `status` of each series and, for those that
-# can have a group, their space.
-prepare_window <- function(window, recipe, status = coverage_status(window, recipe$min_obs)) {
+# The space of the series that can have a group, once factors are removed. It also holds the `status`
+# of all series, and the `window` of the fitted ones and its `factors`, for resampling.
+window_space <- function(window, status, recipe) {
   factors <- window_factors(window, which(status == "fitted"), recipe)
-  x <- residuals_of(window, factors)
-  in_market <- which(status == "fitted")
-  if (!is.null(factors)) {
-    status[status != "too_short" & core_column_summary(x)$sd == 0] <- "constant"
-  }
-  usable <- which(status %in% c("fitted", "assigned"))
-  space <- new_space(
-    columns_of(x, usable), recipe, which(status[usable] == "fitted", useNames = FALSE),
-    by_column = TRUE
+  usable <- which(has_group(status))
+  x <- residuals_of(columns_of(window, usable), factors)
+  if (!is.null(factors)) status[usable[core_column_summary(x)$sd == 0]] <- "constant"
+  kept <- unname(status[usable])
+  x <- columns_of(x, which(has_group(kept)))
+  kept <- kept[has_group(kept)]
+  space <- new_space(x, recipe, which(kept == "fitted"), by_column = TRUE)
+  c(space, list(
+    assigned = which(kept == "assigned"), status = status, factors = factors,
+    window = columns_of(window, which(status == "fitted"))
+  ))
+}
+
+fit_window <- function(space, recipe, data) {
+  labels <- space$labels[space$objects]
+  leaves <- name_order(labels)
+  fields <- core_fit_series(
+    space$x, space$objects[leaves], space$metric, match(recipe$linkage, linkage_names), memory_budget(), labels[leaves]
   )
-  space$window <- columns_of(window, in_market)
-  space$factors <- factors
-  list(status = status, space = space)
+  recipe$status <- space$status
+  new_tree(renumber_leaves(fields, leaves), labels, recipe, data)
 }
 
-series_space <- function(series, recipe) {
-  prepared <- prepare_window(window_values(series, recipe), recipe)
-  if (!identical(prepared$status, recipe$status)) {
-    abort("labels", "The series in `data` are not those that the tree was fitted on.")
+# The space of a fit's window, with the status that each series had in that fit.
+series_space <- function(tree, recipe, data) {
+  status <- recipe$status[has_group(recipe$status)]
+  values <- if (is.null(data)) tree$data else values_beside(data, recipe, "data")
+  own <- vector_objects(status, "the tree")
+  values <- columns_of(values, join_once(own, new_objects(ncol(values), colnames(values), "`data`"), TRUE))
+  values <- read_activity(values, recipe$dates, recipe)$values
+  space <- window_space(window_values(values, recipe, "data"), status, recipe)
+  if (!identical(space$status, status)) {
+    abort("data", "The series in `data` are not those that the tree was fitted on. Pass those.")
   }
-  prepared$space
-}
-
-# The data of a tree, as read_series() gives it.
-stored_series <- function(tree) {
-  list(
-    values = tree[["data"]], times = tree$recipe$times, clock = tree$recipe$clock,
-    order = if (is.null(tree$recipe$order)) seq_along(tree$recipe$times) else tree$recipe$order
-  )
-}
-
-# Other series on the clock of a recipe. Without dates they must line up with its data or window.
-on_clock_of <- function(series, recipe, arg) {
-  if (series$clock[1L] == "position") {
-    n <- nrow(series$values)
-    layouts <- list(recipe$times, sort(union(recipe$before, recipe$days)))
-    fitting <- layouts[lengths(layouts) == n]
-    if (length(fitting)) {
-      series$times <- fitting[[1L]]
-    } else if (recipe$clock[1L] != "position" || n < length(recipe$times)) {
-      abort(
-        "dates", "`", arg, "` has no dates, so it needs ",
-        enumerate(unique(lengths(layouts)), last = "or"),
-        " rows, to line up with the training data or its window."
-      )
-    }
-  } else {
-    series$times <- times_on(series, recipe, arg)
-  }
-  series
+  space
 }
 
 read_new_series <- function(newdata, recipe, space) {
-  series <- on_clock_of(read_series(newdata, "newdata"), recipe, "newdata")
-  window <- window_values(series, recipe, "newdata")
+  calendar <- read_activity(values_beside(newdata, recipe, "newdata"), recipe$dates, recipe)
+  window <- window_values(calendar$values, recipe, "newdata")
   if (recipe$transform == "none") check_not_prices(window, "newdata", space$window)
   x <- residuals_of(window, space$factors)
-  status <- coverage_status(x, recipe$min_obs)
-  report_status(replace(status, status == "assigned", "fitted"), recipe)
-  usable <- which(status %in% c("fitted", "assigned"), useNames = FALSE)
+  status <- window_status(x, calendar$activity, recipe, NULL)
+  report_status(status[!has_group(status)], recipe)
+  usable <- which(has_group(status))
   list(
     x = columns_of(x, usable), labels = colnames(x), count = ncol(x), usable = usable,
-    overlap = core_column_summary(window)$count
+    overlap = function() core_column_summary(window)$count
   )
 }

@@ -48,74 +48,37 @@
 #' plot(groups, annotate = sp500_sectors[c("symbol", "sector")])
 #' hc_peers(groups, "XOM", n = 5)
 hc_series <- function(x, linkage = "ward.D2", distance = "spearman", transform = "none",
-                      window = NULL, end = NULL, remove = NULL, min_obs = 60, keep_data = TRUE) {
+                      window = NULL, end = NULL, remove = NULL, min_obs = 60, keep_data = TRUE,
+                      time = NULL, id = NULL, value = NULL, tz = NULL, universe = NULL,
+                      max_stale = 10) {
+  check_given(x)
   check_flag(keep_data, "keep_data")
-  series <- through(read_series(x, "x"), end)
-  recipe <- series_recipe(series, linkage, distance, transform, remove, min_obs)
-  recipe <- place_window(recipe, series, if (!is.null(window)) check_count(window, "window", 3))
-  values <- window_values(series, recipe)
-  if (missing(transform)) check_not_prices(values)
-  prepared <- prepare_window(values, recipe)
-  check_enough_series(prepared$status)
-  report_status(prepared$status, recipe)
-  tree <- fit_prepared(prepared, recipe, if (keep_data) series$values)
+  series <- open_series(x, list(
+    linkage = linkage, distance = distance, transform = transform, end = end, remove = remove,
+    min_obs = min_obs, time = time, id = id, value = value, tz = tz, universe = universe,
+    max_stale = max_stale
+  ))
+  size <- if (!is.null(window)) check_count(window, "window", 3)
+  recipe <- place_window(series$recipe, series$calendar, size)
+  tree <- fit_calendar(series$calendar, recipe, if (keep_data) series$values, missing(transform))
+  report_status(tree$recipe$status, recipe)
   tree$call <- match.call()
   tree
 }
 
-series_recipe <- function(series, linkage, distance, transform, remove, min_obs) {
-  c(list(kind = "series"), check_method(linkage, distance, 2), list(
-    transform = match_choice(transform, transform_names, "transform"),
-    remove = read_removal(remove, series), min_obs = check_count(min_obs, "min_obs", 3),
-    times = series$times, clock = series$clock, order = if (is.unsorted(series$order)) series$order
-  ))
-}
-
-check_enough_series <- function(status) {
-  if (sum(status == "fitted") < 2L) {
+# The tree of a recipe's window.
+fit_calendar <- function(calendar, recipe, data, refuse_prices = FALSE) {
+  window <- window_values(calendar$values, recipe)
+  if (refuse_prices) check_not_prices(window)
+  space <- window_space(window, window_status(window, calendar$activity, recipe), recipe)
+  if (length(space$objects) < 2L) {
     abort(
-      "too_few", "At least two series must vary and cover 90% of the window, but ",
-      sum(status == "fitted"),
-      " of the ", count_text(length(status)), " in `x` do. Choose another `window` or `end`."
+      "too_few", "At least two series must vary and trade through 90% of the window, but ",
+      length(space$objects), " of the ", count_text(ncol(window)),
+      " in `x` do. Choose another `window` or `end`."
     )
   }
-}
-
-fit_prepared <- function(prepared, recipe, data) {
-  space <- prepared$space
-  labels <- space$labels[space$objects]
-  leaves <- in_name_order(seq_along(labels), labels)
-  fields <- core_fit_series(
-    space$x, space$objects[leaves], leaves, space$metric, match(recipe$linkage, linkage_names),
-    memory_budget(), labels
-  )
-  recipe$status <- prepared$status
-  with_recipe(
-    new_hclust(fields, labels, recipe$linkage, quote(hc_series()), recipe$distance), recipe, data
-  )
-}
-
-is_series <- function(tree) identical(.subset2(tree, "recipe")$kind, "series")
-
-status_text <- function(status, recipe, list_of) {
-  reasons <- c(
-    assigned = "too short to fit, so assigned after the cut",
-    too_short = paste("no group, with under", min(recipe$min_obs, length(recipe$days)), "days"),
-    constant = "no group, being constant"
-  )
-  found <- intersect(names(reasons), status)
-  vapply(found, function(s) paste0(reasons[[s]], ": ", list_of(names(status)[status == s])), "")
-}
-
-report_status <- function(status, recipe) {
-  lines <- status_text(status, recipe, function(names) enumerate(quoted(names), 12L))
-  if (length(lines)) {
-    inform("series", paste0("Series ", sub("^no", "with no", lines), ".", collapse = "\n"))
-  }
-}
-
-status_of <- function(status, group) {
-  replace(unname(status), is.na(group) & status %in% c("fitted", "assigned"), "no_group")
+  fit_window(space, recipe, data)
 }
 
 # Extends the groups of the leaves to all series.
@@ -127,50 +90,12 @@ add_unfitted <- function(groups, space) {
   if (length(short) && !has_data(groups$tree)) {
     inform(
       "series", "The tree has no data, so ",
-      name_items(seq_along(short), short, "series", "series"), " cannot be assigned."
+      name_items(seq_along(short), short, "series", "series"),
+      " cannot be assigned. Fit with `keep_data = TRUE`."
     )
   } else if (length(short) && groups$k > 0L) {
-    cluster[short] <- price_groups(
-      groups, space, space$x[, short, drop = FALSE], "linkage", FALSE
-    )$group
+    late <- space$x[, space$assigned, drop = FALSE]
+    cluster[short] <- price_groups(groups, space, late, "linkage", FALSE)$group
   }
   set_cluster(groups, cluster)
-}
-
-series_features <- function(recipe) {
-  removed <- if (is.matrix(recipe$remove)) {
-    list_names(colnames(recipe$remove))
-  } else {
-    if (!is.null(recipe$remove)) "the equal-weighted market"
-  }
-  list(
-    features = paste0(
-      switch(recipe$transform,
-        none = "the values as given",
-        log_return = "log returns",
-        return = "simple returns",
-        change = "changes"
-      ),
-      if (!is.null(removed)) paste(", less their regression on", removed)
-    ),
-    scaling = switch(recipe$distance,
-      spearman = "each series ranked, centred and given unit length",
-      pearson = ,
-      mantegna = "each series centred and given unit length",
-      cosine = "each series given unit length",
-      "none"
-    )
-  )
-}
-
-series_spec <- function(recipe) {
-  status <- recipe$status
-  span <- time_text(range(recipe$days), recipe$clock)
-  c(series_features(recipe), list(
-    universe = paste(
-      count_text(length(status)), "series, of which", count_text(sum(status == "fitted")), "fitted"
-    ),
-    window = paste0(count_text(length(recipe$days)), " observations, ", span[1L], " to ", span[2L]),
-    exclusions = status_text(status, recipe, list_names)
-  ))
 }

@@ -40,13 +40,3 @@ close_progress <- function() {
   if (!is.null(progress$id)) cli::cli_progress_done(progress$id)
   progress$id <- progress$stage <- progress$fraction <- NULL
 }
-
-# Memory that R has yet to collect is not counted as free, so collect it before refusing.
-can_spare <- function(bytes) {
-  fits <- function() bytes <= ps::ps_system_memory()$avail + ps::ps_system_swap()$free
-  if (!ps::ps_is_supported() || fits()) {
-    return(TRUE)
-  }
-  gc()
-  fits()
-}

@@ -10,15 +10,14 @@
 #' @examples
 #' hc_spec(hc_cut(hc_tree(USArrests, scale = "sd"), k = 4))
 hc_spec <- function(x) {
+  check_given(x)
   if (inherits(x, "hc_roll")) {
     values <- roll_spec(check_roll(x, "x"))
   } else {
     groups <- if (inherits(x, "hc_groups")) check_groups(x, "x")
     tree <- if (is.null(groups)) check_tree(x, "x") else groups$tree
     recipe <- recipe_of(tree)
-    values <- c(
-      if (is_series(tree)) series_spec(recipe) else rows_spec(tree, recipe), method_spec(recipe)
-    )
+    values <- c(kind_of(recipe)$spec(tree, recipe), method_spec(recipe))
     values$cut <- if (is.null(groups)) "none" else cut_spec(groups)
     small <- if (!is.null(groups)) sum(is.na(leaf_groups(groups))) else 0L
     if (small) {
@@ -52,46 +51,57 @@ list_names <- function(names, most = 12L) {
   enumerate(as_code(utils::head(names, most + 1L))[seq_along(names)], most)
 }
 
-rows_spec <- function(tree, recipe) {
-  rows <- recipe$kind == "rows"
+spec_roles <- function(roles) {
+  text <- roles_text(roles, as_code)
+  if (length(text)) paste0("; ", text, collapse = "")
+}
+
+dist_spec <- function(tree, recipe, noun = "objects") {
   list(
     universe = paste0(
-      count_text(leaf_count(tree)), if (rows) " rows" else " objects",
-      if (!is.null(recipe$weights)) ", weighted"
+      count_text(leaf_count(tree)), " ", noun, if (!is.null(recipe$weights)) ", weighted",
+      spec_roles(list(label = recipe[["label_column"]]))
     ),
-    window = "none",
-    features = if (!rows) {
-      "not recorded"
-    } else {
-      paste0(
-        count_text(recipe$width), if (recipe$width == 1L) " column" else " columns",
-        if (!is.null(recipe$columns)) paste0(": ", list_names(recipe$columns))
-      )
-    },
-    scaling = switch(c(recipe[["scale"]], "")[1L],
-      none = "none",
-      sd = "each column less its mean, over its standard deviation",
-      mad = "each column less its median, over its median absolute deviation",
-      range = "each column mapped to the range 0 to 1",
-      "not recorded"
-    ),
-    exclusions = if (length(recipe$empty)) paste(count_text(length(recipe$empty)), "empty rows")
+    window = "none", scaling = "not recorded",
+    features = if (is.null(recipe[["input"]])) "not recorded" else paste("a square table of", recipe$input)
   )
+}
+
+rows_spec <- function(tree, recipe) {
+  spec <- dist_spec(tree, recipe, "rows")
+  spec$features <- paste0(
+    count_text(recipe$width), if (recipe$width == 1L) " column" else " columns",
+    if (!is.null(recipe$columns)) paste0(": ", list_names(recipe$columns)),
+    spec_roles(list(ignored = recipe[["ignored"]]))
+  )
+  spec$scaling <- switch(recipe$scale,
+    none = "none",
+    sd = "each column less its mean, over its standard deviation",
+    mad = "each column less its median, over its median absolute deviation",
+    range = "each column mapped to the range 0 to 1"
+  )
+  spec$exclusions <- if (length(recipe$empty)) paste(count_text(length(recipe$empty)), "empty rows")
+  spec
 }
 
 method_spec <- function(recipe) {
   metric <- c(recipe$distance, "")[1L]
   own <- recipe$kind != "foreign"
-  chord <- own && recipe$linkage %in% geometric_linkages
   similarity <- switch(metric,
     cosine = "cosine similarity",
     spearman = "Spearman correlation",
     "Pearson correlation"
   )
-  distance <- if (metric == "mantegna" || (chord && is_complement(metric))) {
-    paste0(metric, ": sqrt(2 (1 - ", similarity, "))")
+  name <- paste0(metric, ": ")
+  # A table of correlations does not say of which kind they are.
+  if (!is.null(recipe[["input"]])) {
+    name <- ""
+    similarity <- "correlation"
+  }
+  distance <- if (metric == "mantegna" || measures_chords(recipe)) {
+    paste0(name, "sqrt(2 (1 - ", similarity, "))")
   } else if (is_complement(metric)) {
-    paste0(metric, ": 1 - ", similarity)
+    paste0(name, "1 - ", similarity)
   } else if (metric == "minkowski" && recipe$kind %in% c("rows", "series")) {
     paste("minkowski, p =", recipe$p)
   } else if (metric %in% metric_names) {
@@ -126,6 +136,46 @@ cut_spec <- function(groups) {
   paste0(
     if (is.null(rule[["h"]])) paste("k =", rule$k) else paste("h =", format(rule[["h"]])), ": ",
     count_text(groups$k), " groups, ", cut_text(groups),
-    if (rule$min_size > 1L) paste0(", of at least ", rule$min_size)
+    if (rule$min_size > 1L) paste0(", of at least ", rule$min_size),
+    if (ties_matter(groups)) "; tied distances may have decided them"
   )
+}
+
+series_features <- function(recipe) {
+  removed <- if (is.matrix(recipe$remove)) {
+    list_names(colnames(recipe$remove))
+  } else {
+    if (!is.null(recipe$remove)) "the equal-weighted market"
+  }
+  list(
+    features = paste0(
+      switch(recipe$transform,
+        none = "the values as given",
+        log_return = "log returns",
+        return = "simple returns",
+        change = "changes"
+      ),
+      if (!is.null(removed)) paste(", less their regression on", removed),
+      spec_roles(recipe[["roles"]])
+    ),
+    scaling = switch(recipe$distance,
+      spearman = "each series ranked, centred and given unit length",
+      pearson = ,
+      mantegna = "each series centred and given unit length",
+      cosine = "each series given unit length",
+      "none"
+    )
+  )
+}
+
+series_spec <- function(tree, recipe) {
+  status <- recipe$status
+  span <- time_text(recipe$times, range(recipe$days))
+  c(series_features(recipe), list(
+    universe = paste(
+      count_text(length(status)), "series, of which", count_text(sum(status == "fitted")), "fitted"
+    ),
+    window = paste0(count_text(length(recipe$days)), " observations, ", span[1L], " to ", span[2L]),
+    exclusions = status_text(status, recipe, length(recipe$days), list_names)
+  ))
 }

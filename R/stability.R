@@ -35,6 +35,7 @@
 #' plot(groups, stability = stability)
 hc_stability <- function(groups, B = 500, # nolint: object_name_linter.
                          block = NULL, workers = NULL) {
+  check_given(groups)
   groups <- check_refittable(groups)
   replicates <- check_count(B, "B")
   tree <- groups$tree
@@ -51,7 +52,7 @@ hc_stability <- function(groups, B = 500, # nolint: object_name_linter.
   seeds <- sample.int(.Machine$integer.max, replicates)
   # Series run in native batches. Rows go one at a time, so that the progress bar moves.
   size <- if (!is_series(tree)) 1L else if (uses_workers(workers)) 25L else replicates
-  run <- if (is_series(tree)) "core_bootstrap" else "subsample_replicate"
+  run <- if (is_series(tree)) "bootstrap_replicates" else "subsample_replicate"
   parts <- map_tasks(
     unname(split(seeds, (seq_along(seeds) - 1L) %/% size)), run, job, workers, "Resampling"
   )
@@ -89,9 +90,6 @@ check_refittable <- function(groups) {
   groups
 }
 
-# Before any are dropped for being small.
-cluster_count <- function(groups) sum(!steps_made(groups$tree, groups$rule)) + 1L
-
 bootstrap_job <- function(tree, block) {
   recipe <- tree$recipe
   space <- space_of(tree)
@@ -100,14 +98,15 @@ bootstrap_job <- function(tree, block) {
   if (!is_number(block) || block < 1 || block > days) {
     abort("argument", "`block` must be one number from 1 to ", days, ", not ", describe(block), ".")
   }
-  leaves <- in_name_order(seq_along(tree$labels), tree$labels)
   market <- identical(recipe$remove, "market")
   list(
-    x = space$window, columns = match(tree$labels, colnames(space$window))[leaves], leaves = leaves,
-    labels = tree$labels, metric = space$metric, linkage = match(recipe$linkage, linkage_names),
-    market = market, factors = if (!market) space$factors, block = block, memory = memory_budget()
+    x = space$window, leaves = name_order(colnames(space$window)), metric = space$metric,
+    linkage = match(recipe$linkage, linkage_names), market = market,
+    factors = if (!market) space$factors, block = block, memory = memory_budget()
   )
 }
+
+bootstrap_replicates <- function(job, seeds) core_bootstrap(job, seeds, colnames(job$x)[job$leaves])
 
 subsample_job <- function(tree, block) {
   if (!is.null(block)) abort("argument", "`block` applies only to groups of series.")
@@ -116,17 +115,7 @@ subsample_job <- function(tree, block) {
 
 subsample_replicate <- function(job, seed) {
   drawn <- core_draw_subset(job$n, max(2L, round(0.8 * job$n)), seed)
-  recipe <- job$recipe
-  recipe$weights <- recipe$weights[drawn]
-  x <- if (recipe$kind == "rows") {
-    job$x[drawn, , drop = FALSE]
-  } else {
-    core_dist_subset(
-      job$x, job$n, drawn,
-      list(Size = length(drawn), method = attr(job$x, "method"), p = attr(job$x, "p"))
-    )
-  }
-  core_recurrence(job$original, fit_objects(x, recipe, drawn, resampled = TRUE)$fields[[1L]], drawn)
+  core_recurrence(job$original, fit_some(job$x, job$recipe, drawn)[[1L]], drawn)
 }
 
 # From a matrix with a column for each replicate.
@@ -146,8 +135,8 @@ recurrence <- function(jaccard) {
 
 # For plot.hc_groups(): the overlap, indexed by group number.
 stability_by_group <- function(stability, groups) {
-  if (!inherits(stability, "hc_stability") ||
-    !identical(stability$members$group, leaf_groups(groups))) {
+  stability <- check_stability(stability, "stability")
+  if (!identical(stability$members$group, leaf_groups(groups))) {
     abort("argument", "`stability` must be the result of `hc_stability()` for these same groups.")
   }
   stability$groups$jaccard[match(seq_along(groups$size), stability$groups$group)]
@@ -155,6 +144,7 @@ stability_by_group <- function(stability, groups) {
 
 #' @export
 print.hc_stability <- function(x, ...) {
+  check_stability(x, "x")
   how <- if (is.null(x$block)) {
     "subsamples of 80% of the objects"
   } else {
@@ -171,15 +161,17 @@ print.hc_stability <- function(x, ...) {
 
 #' @export
 summary.hc_stability <- function(object, ...) {
+  check_stability(object, "object")
   verdict <- cut(object$groups$jaccard, c(-Inf, 0.5, 0.75, Inf), c("dissolves", "loose", "stable"))
   data.frame(object$groups, verdict = verdict)
 }
 
 #' @export
-as.data.frame.hc_stability <- function(x, ...) x$groups
+as.data.frame.hc_stability <- function(x, ...) check_stability(x, "x")$groups
 
 #' @export
 plot.hc_stability <- function(x, main = "Stability of the groups", ...) {
+  check_stability(x, "x")
   groups <- x$groups[order(x$groups$jaccard), ]
   at <- plot_rows(
     paste0(groups$group, " (n = ", count_text(groups$size), ")"),

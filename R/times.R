@@ -1,161 +1,187 @@
-# Times are kept as numbers on a `clock`: "date" (days) or "datetime" (seconds), either of which may
-# be followed by a time zone; "number" (the index of a ts or zoo); or "position" (no dates at all).
+# The model of time. Times are a list with a `unit` and, for each time, some of:
+#
+# * `wall`: when it starts on the local clock, in seconds since 1970;
+# * `instant`: the same in UTC, for stamps whose zone or offset is known;
+# * `number`: the time of a `ts`, or the row number if the unit is "position".
+#
+# A stamp is known at its instant, and a date, month or quarter at its end. Two stamps are compared
+# by their instants, and everything else on the local clock of the data. Instants are only ever
+# turned into local times, which is well defined even where clocks change.
 
-iso_pattern <- "^\\s*[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}([ T][0-9:.]+(Z|[-+][0-9:]+)?)?\\s*$"
-date_like_pattern <- paste0(
-  "^\\s*([0-9]{1,4}[-/. ]([0-9]{1,2}|[A-Za-z]{3,9})[-/. ][0-9]{2,4}([ T].*)?|[0-9]{4}-[0-9]{2}|",
-  "[A-Za-z]{3,9}[ -][0-9]{1,2},? [0-9]{4}|([0-9]{1,2}[A-Za-z]{3}|[A-Za-z]{3,9} )[0-9]{4}|",
-  "[0-9]{4}[ -]?[QM][0-9]+|",
-  "(19|20)[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01]))\\s*$"
-)
+# From the finest to the coarsest.
+calendar_units <- c("stamp", "date", "month", "quarter")
 
-is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr"))
+time_fields <- c("instant", "number", "wall")
 
-# Whether values are, or are meant to be, dates.
-looks_like_dates <- function(x) {
-  if (is_time(x) || !(is.character(x) || is.factor(x) || isTRUE(is.numeric(x) && x[1L] > 19e6))) {
-    return(is_time(x))
-  }
-  text <- as.character(utils::head(x, 200L))
-  text <- text[!is_blank(text)]
-  length(text) > 0L &&
-    mean(
-      grepl(date_like_pattern, text, perl = TRUE, useBytes = TRUE) |
-        grepl(iso_pattern, text, perl = TRUE, useBytes = TRUE)
-    ) > 0.5
+# Numbers that order the times and tell them apart.
+time_keys <- function(times) times[[intersect(time_fields, names(times))[1L]]]
+
+times_at <- function(times, rows) {
+  for (field in intersect(time_fields, names(times))) times[[field]] <- times[[field]][rows]
+  times
 }
 
-# Returns `keys` and their `clock`. `subject` names the values in a message.
-read_times <- function(x, subject) {
-  if (inherits(x, c("yearmon", "yearqtr"))) x <- zoo::as.Date(x)
-  if (is.numeric(x) && !is.object(x) && all(x > 18000000 & x < 22000000, na.rm = TRUE)) {
-    x <- as.character(x)
-  }
-  if (is.character(x) || is.factor(x)) x <- parse_times(as.character(x), subject)
-  if (anyNA(x)) abort("dates", subject, " has no date in ", name_items(which(is.na(x)), NULL), ".")
-  if (inherits(x, "POSIXt")) {
-    zone <- c(attr(x, "tzone"), "")[1L]
-    x <- as.POSIXct(x)
-    moments <- as.POSIXlt(unique(x), tz = zone)
-    if (any(moments$hour + moments$min + moments$sec > 0)) {
-      return(list(keys = as.double(x), clock = c("datetime", zone)))
-    }
-    return(list(keys = day_of(as.double(x), c("datetime", zone)), clock = c("date", zone)))
-  }
-  if (inherits(x, "Date")) {
-    return(list(keys = floor(as.double(x)), clock = "date"))
-  }
-  if (!is.numeric(x)) abort("dates", subject, " must hold dates, not ", describe(x), ".")
-  list(keys = as.double(x), clock = "number")
+wall_in <- function(instant, zone) {
+  distinct <- unique(instant)
+  local <- as.POSIXlt(.POSIXct(distinct, zone))
+  wall <- 86400 * as.double(as.Date(local)) + 3600 * local$hour + 60 * local$min + local$sec
+  wall[match(instant, distinct)]
 }
 
-parse_times <- function(text, subject) {
-  # The usual case, in a tenth of the time.
-  if (all(grepl("^[0-9]{4}-[0-9]{2}-[0-9]{2}$", text, perl = TRUE, useBytes = TRUE))) {
-    days <- unique(text)
-    parsed <- as.Date(strptime(days, "%Y-%m-%d", "UTC"))
-    if (!anyNA(parsed)) {
-      return(parsed[match(text, days)])
+# Months are counted from the year 0.
+month_start <- function(month) as.double(ISOdate(month %/% 12, month %% 12 + 1, 1, 0, tz = "UTC"))
+
+month_of <- function(wall) {
+  local <- as.POSIXlt(.POSIXct(wall, "UTC"))
+  12 * (local$year + 1900) + local$mon
+}
+
+# A number for the stamp, date, month or quarter in which each time lies.
+period_of <- function(times, unit) {
+  switch(unit,
+    stamp = times$wall,
+    date = times$wall %/% 86400,
+    month = month_of(times$wall),
+    quarter = month_of(times$wall) %/% 3
+  )
+}
+
+# When each time is known, on the local clock. A period ends just before the next one starts.
+known_at <- function(times) {
+  if (times$unit == "stamp") {
+    return(times$wall)
+  }
+  months <- c(date = 0, month = 1, quarter = 3)[[times$unit]]
+  -1e-5 + if (months) month_start(month_of(times$wall) + months) else times$wall + 86400
+}
+
+starts_at <- function(times) times$wall
+
+# For users. `edge` chooses the first or the last day of a month or quarter.
+as_times <- function(times, edge = known_at) {
+  if (!is.null(times$number)) {
+    times$number
+  } else if (times$unit == "stamp") {
+    .POSIXct(time_keys(times), c(times$zone, "UTC")[1L])
+  } else {
+    .Date(edge(times) %/% 86400)
+  }
+}
+
+time_text <- function(times, rows) {
+  paste0(if (times$unit == "position") "row ", format(as_times(times_at(times, rows)), trim = TRUE))
+}
+
+abort_zone <- function(...) {
+  abort(
+    "dates", ..., " Give `hc_series()` or `hc_roll()` the zone of the data as `tz`, such as ",
+    "\"Europe/London\", or \"UTC\" if that is what it is."
+  )
+}
+
+abort_unsure <- function(times) {
+  abort_zone("Daily stamps such as ", time_text(times, 1L), " UTC may be local midnights, which stand for dates.")
+}
+
+# `other` with its stamps on the local clock of `own`, if the two can be compared.
+on_clock_of <- function(other, own) {
+  stamps <- c(own$unit, other$unit) == "stamp"
+  for (times in list(own, other)) {
+    if (identical(times$unsure, "day") && !all(stamps)) abort_unsure(times)
+  }
+  if (!stamps[2L] || is.null(other$instant)) {
+    return(other)
+  }
+  if (!is.null(own$zone)) {
+    other$wall <- wall_in(other$instant, own$zone)
+  } else if (!is.null(own$instant)) {
+    # Text with offsets names no zone, so the offset is that of the latest observation.
+    latest <- pmax(1L, findInterval(other$instant, own$instant))
+    other$wall <- other$instant + (own$wall - own$instant)[latest]
+  } else if (stamps[1L] && !identical(other$zone, "UTC")) {
+    abort_zone("The stamps of the data have no zone, so they cannot be compared with a time that has one.")
+  }
+  other
+}
+
+# The times that an argument asks about, on the clock of the data.
+read_moments <- function(x, times, arg) {
+  subject <- paste0("`", arg, "`")
+  if (is.null(times$wall)) {
+    if (!is.numeric(x) || anyNA(x)) {
+      abort("dates", "The data has no dates, so ", subject, " must be numbers: rows, or the times of a `ts`.")
+    }
+    return(number_times(x))
+  }
+  moments <- read_times(x, subject)
+  if (moments$unit == "number" && is.null(times$number)) {
+    abort("dates", subject, " must be dates, such as \"2020-01-31\", since the data has dates.")
+  }
+  if (times$unit == "stamp" && is.null(times$instant) && is.character(x) && !is.null(moments$instant)) moments$zone <- NULL
+  on_clock_of(moments, times)
+}
+
+# How many of `times` have reached their `edge` by the same edge of each moment.
+count_by <- function(times, moments, edge = known_at) {
+  if (is.null(times$wall) || is.null(moments$wall)) {
+    findInterval(moments$number, times$number)
+  } else if (have_instants(times, moments)) {
+    findInterval(moments$instant, times$instant)
+  } else {
+    findInterval(edge(moments), cummax(edge(times)))
+  }
+}
+
+have_instants <- function(a, b) {
+  a$unit == "stamp" && b$unit == "stamp" && !is.null(a$instant) && !is.null(b$instant)
+}
+
+# How many observations are known at `end`.
+count_known <- function(times, end) {
+  if (length(end) != 1L) abort("argument", "`end` must be one date, not ", describe(end), ".")
+  end <- read_moments(end, times, "end")
+  if (end$unit == "stamp") {
+    if (!is.null(times$unsure) && !end$wall %in% times$wall) abort_unsure(times)
+    # Where the data writes its dates as midnights, so may `end`.
+    if (isTRUE(times$midnights) && (end$wall %% 86400 == 0 || any(end$instant %in% times$instant))) {
+      end[c("unit", "wall")] <- list("date", 86400 * round(end$wall / 86400))
     }
   }
-  distinct <- unique(text[!is_blank(text)])
-  iso <- sub("^\\s*([0-9]{4})([0-9]{2})([0-9]{2})\\s*$", "\\1-\\2-\\3", distinct, useBytes = TRUE)
-  iso <- sub("^\\s*([0-9]{4}-[0-9]{2})\\s*$", "\\1-01", iso, useBytes = TRUE)
-  iso[!grepl(iso_pattern, iso, useBytes = TRUE)] <- NA
-  day <- chartr("/.", "--", sub("[ T].*", "", trimws(iso)))
-  time <- sub("^[^ T]*[ T]?", "", trimws(iso))
-  offset <- gsub("^[^-+]*|:", "", time)
-  time <- sub("[-+Z].*", "", time)
-  time <- ifelse(nzchar(time), sub("^([0-9]+:[0-9]+)$", "\\1:00", time), "00:00:00")
-  parsed <- as.POSIXct(paste(day, time), tz = "UTC", format = "%Y-%m-%d %H:%M:%OS")
-  if (anyNA(parsed)) {
+  if (times$unit == "position" && end$number > length(times$number)) {
     abort(
-      "dates", subject, " holds ", quoted(distinct[is.na(parsed)][1L]), ", which is not a date of ",
-      "the form 2020-01-31. Other forms can be ambiguous, so convert them with `as.Date(format =)`."
+      "window", "`end` is ", as_labels(end$number), ", but `x` has no dates and only ", count_text(length(times$number)),
+      " rows. Give a row number, or name the column of dates in `time`."
     )
   }
-  # Midnight in any zone stands for the date. Other times with an offset are moved to UTC.
-  if (any(as.double(parsed) %% 86400 != 0)) {
-    minutes <- strtoi(
-      substr(paste0(offset, "00000"), 2L, 3L), 10L
-    ) * 60 + strtoi(substr(paste0(offset, "00000"), 4L, 5L), 10L)
-    parsed <- parsed - ifelse(startsWith(offset, "-"), -60, 60) * minutes
-  }
-  parsed[match(text, distinct)]
+  count_by(times, end)
 }
 
-as_times <- function(keys, clock) {
-  switch(clock[1L],
-    date = .Date(keys),
-    datetime = .POSIXct(keys, clock[2L]),
-    keys
+# For each of the times `own`, the row of `other` for the same time; or with `as_of`, the latest
+# that is known by then. Times of different units go together by the coarser one.
+match_times <- function(own, other, arg, as_of = FALSE) {
+  mismatch <- function() {
+    abort("dates", "`", arg, "` must have the same kind of dates as the series. Give it their dates.")
+  }
+  if (is.null(own$wall) || is.null(other$wall)) {
+    if (is.null(own$number) || is.null(other$number) || own$unit == "position") mismatch()
+    return(if (as_of) count_by(other, own) else match(own$number, other$number))
+  }
+  other <- on_clock_of(other, own)
+  unit <- calendar_units[max(match(c(own$unit, other$unit), calendar_units))]
+  keys <- lapply(list(own, other), function(times) if (have_instants(own, other)) times$instant else period_of(times, unit))
+  if (as_of) {
+    # One observation a day is taken to close its day.
+    closes <- unit == "date" && other$unit == "date" && !anyDuplicated(keys[[1L]])
+    return(if (closes) findInterval(keys[[1L]], keys[[2L]]) else count_by(other, own))
+  }
+  if (anyDuplicated(keys[[2L]])) abort_finer(arg)
+  if (anyDuplicated(keys[[1L]])) mismatch()
+  match(keys[[1L]], keys[[2L]])
+}
+
+abort_finer <- function(arg) {
+  abort(
+    "frequency", "`", arg, "` has several rows for each observation of the series. Compound its ",
+    "returns over the same periods, or for prices keep the last in each."
   )
-}
-
-time_text <- function(keys, clock) {
-  paste0(if (clock[1L] == "position") "row ", format(as_times(keys, clock), trim = TRUE))
-}
-
-day_of <- function(keys, clock) {
-  if (clock[1L] != "datetime") {
-    return(keys)
-  }
-  moments <- unique(keys)
-  as.double(as.Date(as.POSIXlt(as_times(moments, clock))))[match(keys, moments)]
-}
-
-# The times of `other` on the clock of `own`; both have `times` and a `clock`. Dates and one time a
-# day go together by the day.
-times_on <- function(other, own, arg) {
-  if (other$clock[1L] == own$clock[1L]) {
-    return(other$times)
-  }
-  days <- day_of(other$times, other$clock)
-  own_days <- day_of(own$times, own$clock)
-  if (!all(c(other$clock[1L], own$clock[1L]) %in% c("date", "datetime")) || anyDuplicated(days) ||
-    anyDuplicated(own_days)) {
-    abort("dates", "`", arg, "` must have the same kind of dates as the series.")
-  }
-  if (own$clock[1L] == "date") {
-    return(days)
-  }
-  ifelse(
-    days %in% own_days, own$times[match(days, own_days)],
-    days * 86400 + own$times[1L] - own_days[1L] * 86400
-  )
-}
-
-# Times that a user asks about, as `keys` on the clock of the data. One that names a whole day or
-# month starts there and lasts for `span`.
-keys_on <- function(x, clock, arg) {
-  subject <- paste0("`", arg, "`")
-  if (!clock[1L] %in% c("date", "datetime")) {
-    if (!is.numeric(x) || anyNA(x)) {
-      abort(
-        "dates", "The data has no dates, so ", subject,
-        " must be numbers: rows, or the times of a `ts`."
-      )
-    }
-    return(list(keys = round(as.double(x), 8), span = 0))
-  }
-  text <- is.character(x) || is.factor(x)
-  months <- if (text) grepl("^[0-9]{4}-[0-9]{2}$", x) else inherits(x, "yearmon")
-  if (text) x <- parse_times(as.character(x), subject)
-  if (inherits(x, c("yearmon", "yearqtr"))) x <- zoo::as.Date(x)
-  if (!is_time(x) || anyNA(x)) abort("dates", subject, " must be dates, with none missing.")
-  # Text and dates are read in the data's zone. Instants are moved to it.
-  local <- text || inherits(x, "Date")
-  x <- if (local || length(clock) == 1L) {
-    as.POSIXlt(x)
-  } else {
-    as.POSIXlt(as.POSIXct(x), tz = clock[2L])
-  }
-  days <- (local & x$hour + x$min + x$sec == 0) + months * (
-    30 - as.POSIXlt(as.Date(x) + 31)$mday + 1
-  )
-  if (clock[1L] == "date") {
-    return(list(keys = as.double(as.Date(x)), span = pmax(days - 1, 0)))
-  }
-  if (local) x <- as.POSIXct(format(x, "%Y-%m-%d %H:%M:%OS6"), tz = clock[2L])
-  list(keys = as.double(as.POSIXct(x)), span = pmax(days * 86400 - 0.001, 0))
 }

@@ -52,38 +52,40 @@
 #' many <- matrix(rnorm(2e5), ncol = 2)
 #' hc_cut(hc_tree(many), k = 5)
 hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "none", weights = NULL,
-                    p = 2, keep_data = TRUE, workers = NULL) {
-  if (!missing(keep_data)) check_flag(keep_data, "keep_data")
+                    p = 2, keep_data = TRUE, workers = NULL, labels = NULL, input = "rows") {
+  check_given(x)
+  check_flag(keep_data, "keep_data")
   scale_given <- !missing(scale)
-  if (scale_given) scale <- match_choice(scale, scale_names, "scale")
-  if (inherits(x, "dist")) {
+  scale <- match_choice(scale, scale_names, "scale")
+  dataset <- read_dataset(x, labels, if (!missing(input)) match_choice(input, input_names, "input"))
+  x <- dataset$x
+  recipe <- dataset[names(dataset) != "x"]
+  if (recipe$kind == "dist") {
     if (scale != "none" || (!missing(distance) && !identical(distance, attr(x, "method")))) {
-      abort("argument", "`distance` and `scale` do not apply to a `dist`. Pass the data instead.")
+      abort("argument", "`distance` and `scale` do not apply to distances. Pass the data instead.")
     }
-    x <- check_dist(x, "x")
-    n <- attr(x, "Size")
+    recipe$linkage <- match_linkage(linkage)
     labels <- attr(x, "Labels")
-    recipe <- list(kind = "dist", linkage = match_linkage(linkage), distance = attr(x, "method"))
+    n <- attr(x, "Size")
   } else {
-    table <- read_rows(x, "x")
-    if (!inherits(x, "AsIs")) check_not_square(table$x)
-    x <- table$x
-    n <- dim(x)[1L]
-    labels <- dimnames(x)[[1L]]
-    recipe <- c(list(kind = "rows"), check_method(linkage, distance, p), list(
-      scale = scale, columns = dimnames(x)[[2L]], width = dim(x)[2L],
-      label_column = table$label_column,
-      empty = table$empty
-    ))
+    recipe <- c(recipe, check_method(linkage, distance, p), scale = scale)
     check_rows(x, recipe, scale_given)
-    if (length(table$empty) && length(weights) > n) weights <- weights[-table$empty]
+    labels <- rownames(x)
+    n <- nrow(x)
   }
-  if (!is.null(weights)) recipe$weights <- check_weights(weights, n, labels, "weights")
+  if (!is.null(weights)) recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
   fit <- fit_objects(x, recipe, labels, workers = workers)
   recipe$scaling <- fit$scaling
-  call <- match.call(hc_tree, sys.call())
-  tree <- new_hclust(fit$fields, labels, recipe$linkage, call, recipe$distance)
-  with_recipe(tree, recipe, if (keep_data) x)
+  new_tree(fit$fields, labels, recipe, if (keep_data) x, match.call(hc_tree, sys.call()))
+}
+
+# Names count only if they are the labels, since weights often keep the names of something else.
+read_weights <- function(weights, objects) {
+  named <- !is.null(objects$labels) && all(objects$labels %in% names(weights))
+  if (is.atomic(weights) && (named || length(weights) == objects$count + length(objects$empty))) {
+    weights <- weights[join_once(objects, vector_objects(if (named) weights else c(unname(weights)), "`weights`"))]
+  }
+  check_weights(weights, objects$count, objects$labels, "weights")
 }
 
 # Scales and clusters rows or a `dist` that have been checked. A resample is not refused for what
@@ -91,12 +93,8 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
 fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
   linkage <- match(recipe$linkage, linkage_names)
   if (recipe$kind == "dist") {
-    if (recipe$linkage %in% geometric_linkages) {
-      x <- straight_distances(x, recipe$linkage, !resampled)
-    }
-    return(
-      list(fields = core_fit_distances(x, linkage, recipe$weights, FALSE, labels))
-    )
+    if (recipe$linkage %in% geometric_linkages) x <- straight_distances(x, recipe, !resampled)
+    return(list(fields = core_fit_distances(x, linkage, recipe$weights, FALSE, labels)))
   }
   scaling <- scatter <- NULL
   if (recipe$scale != "none") {
@@ -104,9 +102,9 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
     x <- apply_scaling(x, scaling)
   }
   if (uses_workers(workers)) {
-    farm <- open_farm(workers, x)
-    on.exit(close_farm(farm))
-    scatter <- pass_scatterer(farm)
+    pool <- open_pool(workers, x)
+    on.exit(close_pool(pool))
+    scatter <- pass_scatterer(pool)
   }
   fields <- core_fit_rows(
     x, match(recipe$distance, metric_names), recipe$p, linkage, recipe$weights, memory_budget(),
@@ -115,26 +113,15 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
   list(fields = fields, scaling = scaling)
 }
 
-memory_budget <- function() {
-  bytes <- getOption("hclustkit.memory", 2e9)
-  if (!is_number(bytes) || bytes <= 0) {
-    abort("argument", "The option `hclustkit.memory` must be one positive number of bytes.")
+# The same for some of the objects, in the order given.
+fit_some <- function(x, recipe, chosen) {
+  recipe$weights <- recipe$weights[chosen]
+  x <- if (recipe$kind == "dist") {
+    core_dist_subset(x, chosen, list(Size = length(chosen)))
+  } else {
+    x[chosen, , drop = FALSE]
   }
-  bytes
-}
-
-check_not_square <- function(x) {
-  if (nrow(x) != ncol(x) || nrow(x) < 2L || !isTRUE(abs(x[1L] - round(x[1L])) < 1e-8)) {
-    return(invisible())
-  }
-  diagonal <- diag(x, names = FALSE)
-  flat <- function(value) isTRUE(all(abs(diagonal - value) < 1e-8))
-  if ((flat(0) || flat(1)) && isSymmetric(unname(x), tol = 1e-8)) {
-    abort(
-      "square", "`x` looks like a matrix of ", if (flat(0)) "distances" else "similarities",
-      ". Pass `as.dist(", if (flat(0)) "x" else "1 - x", ")`, or `I(x)` to cluster its rows."
-    )
-  }
+  fit_objects(x, recipe, chosen, resampled = TRUE)$fields
 }
 
 check_rows <- function(x, recipe, scale_given) {

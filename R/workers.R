@@ -1,7 +1,10 @@
 # Runs tasks here, or on mirai daemons. A task is run(job, task), where `run` names a function of
 # this package and `job` is what all tasks share, which goes to each daemon once.
 
-# On a daemon: the jobs that it has been sent, by id.
+# The daemons are the user's, and may be busy. Everything sent to them is therefore an ordinary task:
+# mirai::everywhere() would make them all wait for the slowest.
+
+# On a daemon: the job that it was last sent, by id.
 held_jobs <- new.env()
 
 uses_workers <- function(workers) !is.null(workers) && !isFALSE(workers)
@@ -10,9 +13,9 @@ map_tasks <- function(tasks, run, job, workers, stage) {
   results <- vector("list", length(tasks))
   receive <- function(i, result) results[[i]] <<- result
   if (uses_workers(workers)) {
-    farm <- open_farm(workers, job)
-    on.exit(close_farm(farm))
-    run_on_farm(farm, tasks, run, stage, receive)
+    pool <- open_pool(workers, job)
+    on.exit(close_pool(pool))
+    run_on_pool(pool, tasks, run, stage, receive)
   } else {
     tick <- progress_ticker(stage, length(tasks))
     for (i in seq_along(tasks)) {
@@ -24,22 +27,23 @@ map_tasks <- function(tasks, run, job, workers, stage) {
 }
 
 # What the core calls to have a pass over the pairs of `x` done in shares; see src/r_farm.h.
-pass_scatterer <- function(farm) {
+pass_scatterer <- function(pool) {
   function(pass, parts, receive) {
-    daemons <- max(1L, daemon_count(farm))
+    wait_for(pool, function() daemon_count(pool) > 0L)
+    daemons <- max(1L, daemon_count(pool))
     parts <- daemons * ceiling(parts / daemons)
     # The last parts of a matrix hold the largest clusters, and so the most work.
     tasks <- lapply(rev(seq_len(parts)), function(i) list(pass = pass, part = i, parts = parts))
     stage <- if (pass$length > 0L) "Finding neighbours" else "Computing distances"
-    run_on_farm(
-      farm, tasks, "run_share", stage, function(i, share) core_receive_share(receive, share)
+    run_on_pool(
+      pool, tasks, "run_share", stage, function(i, share) core_receive_share(receive, share)
     )
   }
 }
 
-run_share <- function(x, task) core_run_share(x, task$pass, task$part, task$parts)
+run_share <- function(x, task) core_run_share(x, task$pass, task$part, task$parts, rownames(x))
 
-open_farm <- function(workers, job) {
+open_pool <- function(workers, job) {
   if (!isTRUE(workers) && !is_string(workers)) {
     abort(
       "argument", "`workers` must be TRUE or the name of a mirai compute profile, not ",
@@ -64,65 +68,63 @@ open_farm <- function(workers, job) {
       hclustkit.memory = memory_budget(), hclustkit.test_engine = getOption("hclustkit.test_engine")
     )
   )
-  list2env(list(profile = profile, shared = shared, sent = FALSE, pending = list()))
+  list2env(list(
+    profile = profile, url = mirai::status(profile)$daemons[1L], shared = shared, pending = list(),
+    copies = 0L, holders = character(), seen = FALSE, announced = FALSE
+  ))
 }
 
-daemon_count <- function(farm) c(mirai::info(.compute = farm$profile)[["connections"]], 0L)[1L]
+# With `sync = TRUE` the session itself is the one daemon.
+daemon_count <- function(pool) {
+  count <- if (startsWith(pool$url, "inproc:")) 1L else c(mirai::info(pool$profile)[["connections"]], 0L)[1L]
+  pool$seen <- pool$seen || count > 0L
+  count
+}
 
 # Runs on a daemon, which may lack the package, so it calls nothing of ours before it has checked.
+# An interrupt can be lost while the package loads, so no long task follows that at once.
 accept_job <- quote({
-  version <- if (requireNamespace("hclustkit", quietly = TRUE)) {
-    getNamespaceVersion("hclustkit")[[1L]]
-  }
+  loaded <- isNamespaceLoaded("hclustkit")
+  version <- if (requireNamespace("hclustkit", quietly = TRUE)) getNamespaceVersion("hclustkit")[[1L]]
   if (identical(version, shared$version)) {
-    assign(shared$id, shared, asNamespace("hclustkit")$held_jobs)
+    asNamespace("hclustkit")$hold_job(shared)
+    asNamespace("hclustkit")$run_held(id, if (loaded) run, task)
+  } else {
+    list(refused = if (is.null(version)) "no hclustkit" else paste("hclustkit", version))
   }
-  list(version = version)
 })
 
-check_daemon_version <- function(reply, farm) {
-  if (!identical(reply$version, farm$shared$version)) {
-    abort(
-      "workers", "A daemon has ",
-      if (is.null(reply$version)) "no hclustkit" else paste("hclustkit", reply$version),
-      ". Install version ", farm$shared$version, " on every machine, and restart the daemons."
-    )
-  }
+# On a daemon. That also frees a job whose release never reached it.
+hold_job <- function(shared) {
+  rm(list = names(held_jobs), envir = held_jobs)
+  held_jobs[[shared$id]] <- shared
 }
 
-send_job <- function(farm) {
-  if (farm$sent) {
-    return(invisible())
-  }
-  wait_for(farm, function() daemon_count(farm) > 0L)
-  daemons <- daemon_count(farm)
-  farm$sent <- TRUE
-  farm$pending <- mirai::everywhere(
-    accept_job,
-    .args = list(shared = farm$shared), .compute = farm$profile
-  )
-  wait_for(farm, function() !mirai::unresolved(farm$pending), fewest = daemons)
-  for (reply in lapply(farm$pending, `[[`, "data")) {
-    if (!mirai::is_error_value(reply)) check_daemon_version(reply, farm)
-  }
-}
-
-# Waits until ready() is TRUE, unless there are too few daemons for five seconds on end.
-wait_for <- function(farm, ready, fewest = 1L) {
-  enough_at <- Sys.time()
+# Waits until ready() is TRUE. Daemons that have yet to connect, as from a queue, are waited for
+# without limit.
+wait_for <- function(pool, ready) {
+  connected_at <- Sys.time()
   while (!ready()) {
-    if (daemon_count(farm) >= fewest) enough_at <- Sys.time()
-    if (difftime(Sys.time(), enough_at, units = "secs") > 5) {
-      abort(
-        "workers",
-        "The daemons have died or are not connected. Restart them with `mirai::daemons()`."
-      )
+    if (daemon_count(pool) > 0L) connected_at <- Sys.time()
+    waited <- as.double(Sys.time() - connected_at, units = "secs")
+    if (waited > 5 && have_died(pool)) {
+      abort("workers", "The daemons have died. Restart them with `mirai::daemons()`.")
     }
-    Sys.sleep(0.002)
+    if (waited > 2 && !pool$announced && !have_died(pool)) {
+      inform("workers", "Waiting for a daemon to connect. Interrupt to stop.")
+      pool$announced <- TRUE
+    }
+    Sys.sleep(if (waited > 1) 0.05 else 0.002)
   }
 }
 
-# On a daemon. Returns the task's `value` or its `error`, or neither if the job is not here.
+# None is connected, but one has been: during this call, or at any time if they run on this machine.
+have_died <- function(pool) {
+  pool$seen || (isTRUE(mirai::info(pool$profile)[["cumulative"]] > 0L) && grepl("^(abstract|ipc):", pool$url))
+}
+
+# On a daemon. Returns nothing if the job is not here; otherwise the name of the `daemon`, and the
+# task's `value` or its `error` if there is something to `run`.
 run_held <- function(id, run, task) {
   shared <- held_jobs[[id]]
   if (is.null(shared)) {
@@ -130,89 +132,94 @@ run_held <- function(id, run, task) {
   }
   old <- options(shared$options)
   on.exit(options(old))
-  tryCatch(list(value = get(run)(shared$job, task)), error = function(error) list(error = error))
+  c(list(daemon = paste(Sys.info()[["nodename"]], Sys.getpid())), if (!is.null(run)) {
+    tryCatch(list(value = get(run)(shared$job, task)), error = function(error) list(error = error))
+  })
 }
 
-# A daemon that joined late has not had the job, so a task that finds none is sent again with it.
-submit <- function(farm, run, task, with_job) {
+# The first tasks take the job with them, one for each daemon. A task that then finds none is sent
+# again with it.
+submit <- function(pool, run, task, with_job) {
   code <- quote(
     if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$run_held(id, run, task) else list()
   )
-  arguments <- list(id = farm$shared$id, run = run, task = task)
-  if (with_job) {
-    code <- bquote(
-      if (identical((reply <- .(accept_job))$version, shared$version)) {
-        .(code)
-      } else {
-        list(refused = reply)
-      }
-    )
-    arguments$shared <- farm$shared
+  arguments <- list(id = pool$shared$id, run = run, task = task)
+  if (with_job || pool$copies < daemon_count(pool)) {
+    pool$copies <- pool$copies + 1L
+    code <- accept_job
+    arguments$shared <- pool$shared
   }
-  mirai::mirai(code, .args = arguments, .compute = farm$profile)
+  mirai::mirai(code, .args = arguments, .compute = pool$profile)
 }
 
 # Calls receive(i, result) for each task, in the order in which they finish.
-run_on_farm <- function(farm, tasks, run, stage, receive) {
-  send_job(farm)
+run_on_pool <- function(pool, tasks, run, stage, receive) {
   tick <- progress_ticker(stage, length(tasks))
   waiting <- seq_along(tasks)
   running <- integer()
   failures <- integer(length(tasks))
   with_job <- logical(length(tasks))
-  farm$pending <- list()
   while (length(waiting) || length(running)) {
     # Only a few are out at a time, so that their results do not pile up in memory.
-    for (i in utils::head(waiting, max(0L, daemon_count(farm) + 1L - length(running)))) {
-      farm$pending <- c(farm$pending, list(submit(farm, run, tasks[[i]], with_job[i])))
+    for (i in utils::head(waiting, max(0L, daemon_count(pool) + 1L - length(running)))) {
+      pool$pending <- c(pool$pending, list(submit(pool, run, tasks[[i]], with_job[i])))
       running <- c(running, i)
       waiting <- waiting[-1L]
     }
-    finished <- function() which(!vapply(farm$pending, mirai::unresolved, NA))
-    wait_for(farm, function() {
+    finished <- function() which(!vapply(pool$pending, mirai::unresolved, NA))
+    wait_for(pool, function() {
       tick(length(tasks) - length(waiting) - length(running))
-      length(finished()) > 0L
+      length(finished()) > 0L || (length(waiting) && daemon_count(pool) >= length(running))
     })
-    slot <- finished()[1L]
-    i <- running[slot]
-    reply <- farm$pending[[slot]]$data
-    farm$pending[[slot]] <- NULL
-    running <- running[-slot]
-    if (mirai::is_error_value(reply)) {
-      failures[i] <- failures[i] + 1L
-      if (failures[i] == 3L) {
-        abort(
-          "workers", "A task failed on the daemons three times: ", as.character(reply),
-          ". They may lack the memory for it."
-        )
-      }
-      waiting <- c(i, waiting)
-    } else if (!length(reply)) {
-      with_job[i] <- TRUE
-      waiting <- c(i, waiting)
-    } else {
-      if (!is.null(reply$refused)) check_daemon_version(reply$refused, farm)
-      if (!is.null(reply$error)) stop(reply$error)
-      receive(i, reply$value)
+    for (slot in utils::head(finished(), 1L)) {
+      i <- running[slot]
+      reply <- pool$pending[[slot]]$data
+      pool$pending[[slot]] <- NULL
+      running <- running[-slot]
+      failures[i] <- failures[i] + mirai::is_error_value(reply)
+      check_reply(reply, failures[i], pool)
+      with_job[i] <- !length(reply)
+      if ("value" %in% names(reply)) receive(i, reply$value) else waiting <- c(i, waiting)
     }
   }
 }
 
-# Cancels what is outstanding, and has the daemons let go of the job.
-close_farm <- function(farm) {
-  if (length(farm$pending)) mirai::stop_mirai(farm$pending)
-  if (farm$sent && daemon_count(farm) > 0L) {
-    release <- quote(if (isNamespaceLoaded("hclustkit")) {
-      rm(
-        list = intersect(id, names(asNamespace("hclustkit")$held_jobs)),
-        envir = asNamespace("hclustkit")$held_jobs
-      )
-    })
-    replies <- mirai::everywhere(
-      release,
-      .args = list(id = farm$shared$id), .compute = farm$profile
+check_reply <- function(reply, failures, pool) {
+  if (failures == 3L) {
+    abort(
+      "workers", "A task failed on the daemons three times: ", as.character(reply),
+      ". They may lack the memory for it."
     )
-    # `mirai::daemons(0)` can block on a reply that is in flight. Busy daemons are not waited for.
-    for (try in 1:100) if (mirai::unresolved(replies)) Sys.sleep(0.002)
+  }
+  if (mirai::is_error_value(reply)) {
+    return(invisible())
+  }
+  if (!is.null(reply$refused)) {
+    abort(
+      "workers", "A daemon has ", reply$refused, ". Install version ", pool$shared$version,
+      " on every machine, and restart the daemons."
+    )
+  }
+  pool$holders <- union(pool$holders, reply$daemon)
+  if (!is.null(reply$error)) stop(`$<-`(reply$error, "call", user_call()))
+}
+
+# Cancels what is outstanding, and has the daemons let go of the job. A task cannot be aimed at one
+# daemon, so each release holds its own for a moment, which sends the next to another.
+close_pool <- function(pool) {
+  if (length(pool$pending)) mirai::stop_mirai(pool$pending)
+  holders <- min(daemon_count(pool), pool$copies, length(pool$holders) + length(pool$pending))
+  release <- quote({
+    Sys.sleep(0.005)
+    held <- if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$held_jobs
+    id %in% names(held) && is.null(rm(list = id, envir = held))
+  })
+  deadline <- Sys.time() + 1
+  while (holders > 0L && Sys.time() < deadline) {
+    replies <- lapply(seq_len(daemon_count(pool)), function(i) {
+      mirai::mirai(release, .args = list(id = pool$shared$id), .compute = pool$profile)
+    })
+    while (any(vapply(replies, mirai::unresolved, NA)) && Sys.time() < deadline) Sys.sleep(0.002)
+    holders <- holders - sum(vapply(replies, function(reply) isTRUE(reply$data), NA))
   }
 }

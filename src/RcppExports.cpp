@@ -11,25 +11,48 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// steps_made
-SEXP steps_made(SEXP tree, SEXP rule);
-RcppExport SEXP _hclustkit_steps_made(SEXP treeSEXP, SEXP ruleSEXP) {
+// core_is_euclidean
+SEXP core_is_euclidean(SEXP d, double tolerance);
+RcppExport SEXP _hclustkit_core_is_euclidean(SEXP dSEXP, SEXP toleranceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
-    rcpp_result_gen = Rcpp::wrap(steps_made(tree, rule));
+    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_euclidean(d, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_steps_up_to
+SEXP core_steps_up_to(SEXP merge, SEXP height, double limit);
+RcppExport SEXP _hclustkit_core_steps_up_to(SEXP mergeSEXP, SEXP heightSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< double >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_steps_up_to(merge, height, limit));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_tie_around
-SEXP core_tie_around(SEXP height, int steps);
+SEXP core_tie_around(SEXP height, SEXP steps);
 RcppExport SEXP _hclustkit_core_tie_around(SEXP heightSEXP, SEXP stepsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
-    Rcpp::traits::input_parameter< int >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type steps(stepsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_tie_around(height, steps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_count_tied
+SEXP core_count_tied(SEXP height, SEXP steps);
+RcppExport SEXP _hclustkit_core_count_tied(SEXP heightSEXP, SEXP stepsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type steps(stepsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_tied(height, steps));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -45,61 +68,51 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_groups
-SEXP core_groups(SEXP tree, SEXP labels, SEXP rule, bool left_to_right, SEXP version);
-RcppExport SEXP _hclustkit_core_groups(SEXP treeSEXP, SEXP labelsSEXP, SEXP ruleSEXP, SEXP left_to_rightSEXP, SEXP versionSEXP) {
+SEXP core_groups(SEXP merge, SEXP height, SEXP made, int min_size, SEXP order);
+RcppExport SEXP _hclustkit_core_groups(SEXP mergeSEXP, SEXP heightSEXP, SEXP madeSEXP, SEXP min_sizeSEXP, SEXP orderSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
-    Rcpp::traits::input_parameter< bool >::type left_to_right(left_to_rightSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type version(versionSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_groups(tree, labels, rule, left_to_right, version));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_plain_cut
-SEXP core_plain_cut(SEXP tree, SEXP k, SEXP version);
-RcppExport SEXP _hclustkit_core_plain_cut(SEXP treeSEXP, SEXP kSEXP, SEXP versionSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type version(versionSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_plain_cut(tree, k, version));
+    Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
+    Rcpp::traits::input_parameter< int >::type min_size(min_sizeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_groups(merge, height, made, min_size, order));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_receive_share
-void core_receive_share(SEXP receive, SEXP share);
+SEXP core_receive_share(SEXP receive, SEXP share);
 RcppExport SEXP _hclustkit_core_receive_share(SEXP receiveSEXP, SEXP shareSEXP) {
 BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type receive(receiveSEXP);
     Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
-    core_receive_share(receive, share);
-    return R_NilValue;
+    rcpp_result_gen = Rcpp::wrap(core_receive_share(receive, share));
+    return rcpp_result_gen;
 END_RCPP
 }
 // core_run_share
-SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts);
-RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP pass_listSEXP, SEXP partSEXP, SEXP partsSEXP) {
+SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts, SEXP labels);
+RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP pass_listSEXP, SEXP partSEXP, SEXP partsSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type pass_list(pass_listSEXP);
     Rcpp::traits::input_parameter< int >::type part(partSEXP);
     Rcpp::traits::input_parameter< int >::type parts(partsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass_list, part, parts));
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass_list, part, parts, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_dist
-SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels);
+SEXP core_dist(SEXP x, SEXP metric, double power, SEXP attributes, SEXP labels);
 RcppExport SEXP _hclustkit_core_dist(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP attributesSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
     Rcpp::traits::input_parameter< double >::type power(powerSEXP);
     Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
@@ -107,27 +120,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// new_hclust
-SEXP new_hclust(SEXP fields, SEXP labels, SEXP method, SEXP call, SEXP metric);
-RcppExport SEXP _hclustkit_new_hclust(SEXP fieldsSEXP, SEXP labelsSEXP, SEXP methodSEXP, SEXP callSEXP, SEXP metricSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type fields(fieldsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
-    rcpp_result_gen = Rcpp::wrap(new_hclust(fields, labels, method, call, metric));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_fit_distances
-SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP labels);
+SEXP core_fit_distances(SEXP d, SEXP linkage, SEXP weights, bool drop_in, SEXP labels);
 RcppExport SEXP _hclustkit_core_fit_distances(SEXP dSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP drop_inSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< bool >::type drop_in(drop_inSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
@@ -135,107 +134,97 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_plain_hclust
-SEXP core_plain_hclust(SEXP d, SEXP method, SEXP call, SEXP linkage_names);
-RcppExport SEXP _hclustkit_core_plain_hclust(SEXP dSEXP, SEXP methodSEXP, SEXP callSEXP, SEXP linkage_namesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type linkage_names(linkage_namesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_plain_hclust(d, method, call, linkage_names));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_fit_rows
-SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory, SEXP labels, SEXP scatter);
+SEXP core_fit_rows(SEXP x, SEXP metric, double power, SEXP linkage, SEXP weights, SEXP memory, SEXP labels, SEXP scatter);
 RcppExport SEXP _hclustkit_core_fit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP memorySEXP, SEXP labelsSEXP, SEXP scatterSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
     Rcpp::traits::input_parameter< double >::type power(powerSEXP);
-    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< double >::type memory(memorySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type memory(memorySEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type scatter(scatterSEXP);
     rcpp_result_gen = Rcpp::wrap(core_fit_rows(x, metric, power, linkage, weights, memory, labels, scatter));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_distances_from
-SEXP core_distances_from(SEXP space, int object, SEXP others);
-RcppExport SEXP _hclustkit_core_distances_from(SEXP spaceSEXP, SEXP objectSEXP, SEXP othersSEXP) {
+// core_pair_distances
+SEXP core_pair_distances(SEXP space, SEXP first, SEXP second, SEXP labels);
+RcppExport SEXP _hclustkit_core_pair_distances(SEXP spaceSEXP, SEXP firstSEXP, SEXP secondSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    Rcpp::traits::input_parameter< int >::type object(objectSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_distances_from(space, object, others));
+    Rcpp::traits::input_parameter< SEXP >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type second(secondSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pair_distances(space, first, second, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_member_fit
-SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes);
-RcppExport SEXP _hclustkit_core_member_fit(SEXP spaceSEXP, SEXP membersSEXP, SEXP silhouettesSEXP) {
+SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes, SEXP labels);
+RcppExport SEXP _hclustkit_core_member_fit(SEXP spaceSEXP, SEXP membersSEXP, SEXP silhouettesSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
     Rcpp::traits::input_parameter< bool >::type silhouettes(silhouettesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_member_fit(space, members, silhouettes));
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_member_fit(space, members, silhouettes, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_group_sums
-SEXP core_group_sums(SEXP space, SEXP members);
-RcppExport SEXP _hclustkit_core_group_sums(SEXP spaceSEXP, SEXP membersSEXP) {
+SEXP core_group_sums(SEXP space, SEXP members, SEXP labels);
+RcppExport SEXP _hclustkit_core_group_sums(SEXP spaceSEXP, SEXP membersSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_group_sums(space, members));
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_group_sums(space, members, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_score_cuts
-SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts);
-RcppExport SEXP _hclustkit_core_score_cuts(SEXP spaceSEXP, SEXP membersSEXP, SEXP cutsSEXP) {
+SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP labels);
+RcppExport SEXP _hclustkit_core_score_cuts(SEXP spaceSEXP, SEXP membersSEXP, SEXP cutsSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_score_cuts(space, members, cuts));
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_score_cuts(space, members, cuts, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_assign
-SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing, bool detail, SEXP labels);
-RcppExport SEXP _hclustkit_core_assign(SEXP spaceSEXP, SEXP othersSEXP, SEXP countSEXP, SEXP membersSEXP, SEXP pricingSEXP, SEXP detailSEXP, SEXP labelsSEXP) {
+SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP pricing, bool detail, SEXP labels);
+RcppExport SEXP _hclustkit_core_assign(SEXP spaceSEXP, SEXP othersSEXP, SEXP membersSEXP, SEXP pricingSEXP, SEXP detailSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
     Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type pricing(pricingSEXP);
     Rcpp::traits::input_parameter< bool >::type detail(detailSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_assign(space, others, count, members, pricing, detail, labels));
+    rcpp_result_gen = Rcpp::wrap(core_assign(space, others, members, pricing, detail, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_match_groups
-SEXP core_match_groups(SEXP now, SEXP before, int groups);
+SEXP core_match_groups(SEXP now, SEXP before, SEXP groups);
 RcppExport SEXP _hclustkit_core_match_groups(SEXP nowSEXP, SEXP beforeSEXP, SEXP groupsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type now(nowSEXP);
     Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
-    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_match_groups(now, before, groups));
     return rcpp_result_gen;
 END_RCPP
@@ -260,27 +249,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_may_hold_debris
-bool core_may_hold_debris(SEXP x);
-RcppExport SEXP _hclustkit_core_may_hold_debris(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_may_hold_debris(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_plain_matrix
-SEXP core_plain_matrix(SEXP frame, SEXP dimnames);
-RcppExport SEXP _hclustkit_core_plain_matrix(SEXP frameSEXP, SEXP dimnamesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type dimnames(dimnamesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_plain_matrix(frame, dimnames));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_is_sound_dist
 bool core_is_sound_dist(SEXP d);
 RcppExport SEXP _hclustkit_core_is_sound_dist(SEXP dSEXP) {
@@ -292,88 +260,38 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_dist_subset
-SEXP core_dist_subset(SEXP d, int n, SEXP objects, SEXP attributes);
-RcppExport SEXP _hclustkit_core_dist_subset(SEXP dSEXP, SEXP nSEXP, SEXP objectsSEXP, SEXP attributesSEXP) {
+SEXP core_dist_subset(SEXP d, SEXP objects, SEXP attributes);
+RcppExport SEXP _hclustkit_core_dist_subset(SEXP dSEXP, SEXP objectsSEXP, SEXP attributesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< int >::type n(nSEXP);
     Rcpp::traits::input_parameter< SEXP >::type objects(objectsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_dist_subset(d, n, objects, attributes));
+    rcpp_result_gen = Rcpp::wrap(core_dist_subset(d, objects, attributes));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_unit_rows
-SEXP core_unit_rows(SEXP x, int metric, SEXP labels);
+SEXP core_unit_rows(SEXP x, SEXP metric, SEXP labels);
 RcppExport SEXP _hclustkit_core_unit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_unit_rows(x, metric, labels));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_euclidean_defect
-SEXP core_euclidean_defect(SEXP d, int n, SEXP objects);
-RcppExport SEXP _hclustkit_core_euclidean_defect(SEXP dSEXP, SEXP nSEXP, SEXP objectsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< int >::type n(nSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type objects(objectsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_euclidean_defect(d, n, objects));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_market
-SEXP core_market(SEXP x, SEXP columns);
-RcppExport SEXP _hclustkit_core_market(SEXP xSEXP, SEXP columnsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_market(x, columns));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_remove_factors
-SEXP core_remove_factors(SEXP x, SEXP factors);
-RcppExport SEXP _hclustkit_core_remove_factors(SEXP xSEXP, SEXP factorsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type factors(factorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_remove_factors(x, factors));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_fit_series
-SEXP core_fit_series(SEXP x, SEXP columns, SEXP leaves, int metric, int linkage, double memory, SEXP labels);
-RcppExport SEXP _hclustkit_core_fit_series(SEXP xSEXP, SEXP columnsSEXP, SEXP leavesSEXP, SEXP metricSEXP, SEXP linkageSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type leaves(leavesSEXP);
-    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
-    Rcpp::traits::input_parameter< int >::type linkage(linkageSEXP);
-    Rcpp::traits::input_parameter< double >::type memory(memorySEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_series(x, columns, leaves, metric, linkage, memory, labels));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_bootstrap
-SEXP core_bootstrap(SEXP job, SEXP seeds);
-RcppExport SEXP _hclustkit_core_bootstrap(SEXP jobSEXP, SEXP seedsSEXP) {
+SEXP core_bootstrap(SEXP job, SEXP seeds, SEXP labels);
+RcppExport SEXP _hclustkit_core_bootstrap(SEXP jobSEXP, SEXP seedsSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type job(jobSEXP);
     Rcpp::traits::input_parameter< SEXP >::type seeds(seedsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_bootstrap(job, seeds));
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_bootstrap(job, seeds, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -413,6 +331,92 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_activity
+SEXP core_activity(SEXP x, SEXP dates, bool prices, SEXP max_stale, SEXP counted);
+RcppExport SEXP _hclustkit_core_activity(SEXP xSEXP, SEXP datesSEXP, SEXP pricesSEXP, SEXP max_staleSEXP, SEXP countedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dates(datesSEXP);
+    Rcpp::traits::input_parameter< bool >::type prices(pricesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type max_stale(max_staleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counted(countedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_activity(x, dates, prices, max_stale, counted));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_coverage
+SEXP core_coverage(SEXP activity, SEXP window, SEXP max_stale);
+RcppExport SEXP _hclustkit_core_coverage(SEXP activitySEXP, SEXP windowSEXP, SEXP max_staleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type activity(activitySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type window(windowSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type max_stale(max_staleSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_coverage(activity, window, max_stale));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_step_size
+SEXP core_step_size(SEXP x);
+RcppExport SEXP _hclustkit_core_step_size(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_step_size(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_market
+SEXP core_market(SEXP x, SEXP columns);
+RcppExport SEXP _hclustkit_core_market(SEXP xSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_market(x, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_remove_factors
+SEXP core_remove_factors(SEXP x, SEXP factors);
+RcppExport SEXP _hclustkit_core_remove_factors(SEXP xSEXP, SEXP factorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type factors(factorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_remove_factors(x, factors));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_series
+SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP linkage, SEXP memory, SEXP labels);
+RcppExport SEXP _hclustkit_core_fit_series(SEXP xSEXP, SEXP columnsSEXP, SEXP metricSEXP, SEXP linkageSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type memory(memorySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_series(x, columns, metric, linkage, memory, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_distances_to_centres
+SEXP core_distances_to_centres(SEXP x, SEXP members, SEXP others, SEXP metric);
+RcppExport SEXP _hclustkit_core_distances_to_centres(SEXP xSEXP, SEXP membersSEXP, SEXP othersSEXP, SEXP metricSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_distances_to_centres(x, members, others, metric));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_set_default_threads
 void core_set_default_threads(int threads);
 RcppExport SEXP _hclustkit_core_set_default_threads(SEXP threadsSEXP) {
@@ -430,23 +434,23 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// core_bad_field
-const char* core_bad_field(SEXP tree);
-RcppExport SEXP _hclustkit_core_bad_field(SEXP treeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_bad_field(tree));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_first_bad_step
-int core_first_bad_step(SEXP merge);
+SEXP core_first_bad_step(SEXP merge);
 RcppExport SEXP _hclustkit_core_first_bad_step(SEXP mergeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
     rcpp_result_gen = Rcpp::wrap(core_first_bad_step(merge));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_is_order
+bool core_is_order(SEXP order);
+RcppExport SEXP _hclustkit_core_is_order(SEXP orderSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_order(order));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -496,60 +500,61 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_optimal_swaps
-SEXP core_optimal_swaps(SEXP merge, SEXP space);
-RcppExport SEXP _hclustkit_core_optimal_swaps(SEXP mergeSEXP, SEXP spaceSEXP) {
+SEXP core_optimal_swaps(SEXP merge, SEXP space, SEXP labels);
+RcppExport SEXP _hclustkit_core_optimal_swaps(SEXP mergeSEXP, SEXP spaceSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_optimal_swaps(merge, space));
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_optimal_swaps(merge, space, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_hclustkit_steps_made", (DL_FUNC) &_hclustkit_steps_made, 2},
+    {"_hclustkit_core_is_euclidean", (DL_FUNC) &_hclustkit_core_is_euclidean, 2},
+    {"_hclustkit_core_steps_up_to", (DL_FUNC) &_hclustkit_core_steps_up_to, 3},
     {"_hclustkit_core_tie_around", (DL_FUNC) &_hclustkit_core_tie_around, 2},
+    {"_hclustkit_core_count_tied", (DL_FUNC) &_hclustkit_core_count_tied, 2},
     {"_hclustkit_core_cut", (DL_FUNC) &_hclustkit_core_cut, 2},
     {"_hclustkit_core_groups", (DL_FUNC) &_hclustkit_core_groups, 5},
-    {"_hclustkit_core_plain_cut", (DL_FUNC) &_hclustkit_core_plain_cut, 3},
     {"_hclustkit_core_receive_share", (DL_FUNC) &_hclustkit_core_receive_share, 2},
-    {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 4},
+    {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 5},
     {"_hclustkit_core_dist", (DL_FUNC) &_hclustkit_core_dist, 5},
-    {"_hclustkit_new_hclust", (DL_FUNC) &_hclustkit_new_hclust, 5},
     {"_hclustkit_core_fit_distances", (DL_FUNC) &_hclustkit_core_fit_distances, 5},
-    {"_hclustkit_core_plain_hclust", (DL_FUNC) &_hclustkit_core_plain_hclust, 4},
     {"_hclustkit_core_fit_rows", (DL_FUNC) &_hclustkit_core_fit_rows, 8},
-    {"_hclustkit_core_distances_from", (DL_FUNC) &_hclustkit_core_distances_from, 3},
-    {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 3},
-    {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 2},
-    {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 3},
-    {"_hclustkit_core_assign", (DL_FUNC) &_hclustkit_core_assign, 7},
+    {"_hclustkit_core_pair_distances", (DL_FUNC) &_hclustkit_core_pair_distances, 4},
+    {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 4},
+    {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 3},
+    {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 4},
+    {"_hclustkit_core_assign", (DL_FUNC) &_hclustkit_core_assign, 6},
     {"_hclustkit_core_match_groups", (DL_FUNC) &_hclustkit_core_match_groups, 3},
     {"_hclustkit_core_column_summary", (DL_FUNC) &_hclustkit_core_column_summary, 1},
     {"_hclustkit_core_all_finite", (DL_FUNC) &_hclustkit_core_all_finite, 1},
-    {"_hclustkit_core_may_hold_debris", (DL_FUNC) &_hclustkit_core_may_hold_debris, 1},
-    {"_hclustkit_core_plain_matrix", (DL_FUNC) &_hclustkit_core_plain_matrix, 2},
     {"_hclustkit_core_is_sound_dist", (DL_FUNC) &_hclustkit_core_is_sound_dist, 1},
-    {"_hclustkit_core_dist_subset", (DL_FUNC) &_hclustkit_core_dist_subset, 4},
+    {"_hclustkit_core_dist_subset", (DL_FUNC) &_hclustkit_core_dist_subset, 3},
     {"_hclustkit_core_unit_rows", (DL_FUNC) &_hclustkit_core_unit_rows, 3},
-    {"_hclustkit_core_euclidean_defect", (DL_FUNC) &_hclustkit_core_euclidean_defect, 3},
-    {"_hclustkit_core_market", (DL_FUNC) &_hclustkit_core_market, 2},
-    {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 2},
-    {"_hclustkit_core_fit_series", (DL_FUNC) &_hclustkit_core_fit_series, 7},
-    {"_hclustkit_core_bootstrap", (DL_FUNC) &_hclustkit_core_bootstrap, 2},
+    {"_hclustkit_core_bootstrap", (DL_FUNC) &_hclustkit_core_bootstrap, 3},
     {"_hclustkit_core_draw_subset", (DL_FUNC) &_hclustkit_core_draw_subset, 3},
     {"_hclustkit_core_draw_days", (DL_FUNC) &_hclustkit_core_draw_days, 3},
     {"_hclustkit_core_recurrence", (DL_FUNC) &_hclustkit_core_recurrence, 3},
+    {"_hclustkit_core_activity", (DL_FUNC) &_hclustkit_core_activity, 5},
+    {"_hclustkit_core_coverage", (DL_FUNC) &_hclustkit_core_coverage, 3},
+    {"_hclustkit_core_step_size", (DL_FUNC) &_hclustkit_core_step_size, 1},
+    {"_hclustkit_core_market", (DL_FUNC) &_hclustkit_core_market, 2},
+    {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 2},
+    {"_hclustkit_core_fit_series", (DL_FUNC) &_hclustkit_core_fit_series, 6},
+    {"_hclustkit_core_distances_to_centres", (DL_FUNC) &_hclustkit_core_distances_to_centres, 4},
     {"_hclustkit_core_set_default_threads", (DL_FUNC) &_hclustkit_core_set_default_threads, 1},
     {"_hclustkit_core_stop_threads", (DL_FUNC) &_hclustkit_core_stop_threads, 0},
-    {"_hclustkit_core_bad_field", (DL_FUNC) &_hclustkit_core_bad_field, 1},
     {"_hclustkit_core_first_bad_step", (DL_FUNC) &_hclustkit_core_first_bad_step, 1},
+    {"_hclustkit_core_is_order", (DL_FUNC) &_hclustkit_core_is_order, 1},
     {"_hclustkit_core_step_sizes", (DL_FUNC) &_hclustkit_core_step_sizes, 1},
     {"_hclustkit_core_leaf_order", (DL_FUNC) &_hclustkit_core_leaf_order, 1},
     {"_hclustkit_core_cophenetic", (DL_FUNC) &_hclustkit_core_cophenetic, 3},
     {"_hclustkit_core_cophenetic_correlation", (DL_FUNC) &_hclustkit_core_cophenetic_correlation, 4},
-    {"_hclustkit_core_optimal_swaps", (DL_FUNC) &_hclustkit_core_optimal_swaps, 2},
+    {"_hclustkit_core_optimal_swaps", (DL_FUNC) &_hclustkit_core_optimal_swaps, 3},
     {NULL, NULL, 0}
 };
 

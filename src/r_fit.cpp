@@ -1,5 +1,4 @@
-// Bindings for distances and fitting. All but core_plain_hclust() trust R to have checked their
-// arguments.
+// Bindings for distances and fitting.
 #include "r_fit.h"
 
 #include "fit/fit.h"
@@ -10,28 +9,43 @@
 namespace hk {
 namespace {
 
-// What match.call() gives if the arguments are the first of `formals`, in order; otherwise NULL.
-SEXP name_arguments(SEXP call, Span<const SEXP> formals) {
-  if (Rf_length(call) - 1 > formals.size()) return R_NilValue;
-  const Rcpp::Shield<SEXP> named(Rf_lang1(CAR(call)));
-  const SEXP* formal = formals.begin();
-  for (SEXP given = CDR(call), last = named; given != R_NilValue; given = CDR(given), ++formal) {
-    const bool in_place = TAG(given) == R_NilValue || TAG(given) == *formal;
-    if (!in_place || CAR(given) == R_DotsSymbol || CAR(given) == R_MissingArg) return R_NilValue;
-    last = SETCDR(last, Rf_list1(CAR(given)));
-    SET_TAG(last, *formal);
+// The places and values of a few distances, by which metric_of() in R tells whether they have been
+// changed. 0, 1 and 2 are passed over where there are others, since a root or a square keeps them.
+Rcpp::NumericMatrix witness_of(Span<const double> distances) {
+  constexpr Index kMostWitnesses = 9;
+  std::vector<Offset> places;
+  const Offset step = distances.size() / 1000 + 1;
+  for (Offset i = 0; i < distances.size() && count_of(places) < kMostWitnesses; i += step) {
+    if (distances[i] > std::floor(distances[i])) places.push_back(i);
   }
-  return named;
+  if (places.empty() && !distances.empty()) places.push_back(0);
+  Rcpp::NumericMatrix witness(count_of(places), 2);
+  for (Index k = 0; k < count_of(places); ++k) {
+    witness(k, 0) = static_cast<double>(places[k] + 1);
+    witness(k, 1) = distances[places[k]];
+  }
+  return witness;
 }
 
 }  // namespace
 
-Request request_of(int linkage, SEXP weights, Index n) {
-  Request request{static_cast<Linkage>(linkage - 1), std::vector<double>(n, 1)};
-  if (weights != R_NilValue) std::copy_n(REAL_RO(weights), n, request.weights.begin());
+Request request_of(SEXP linkage, SEXP weights, Index n) {
+  require(n >= 2);
+  const Index number = whole_of(linkage, 1, static_cast<Index>(Linkage::kWardD2) + 1);
+  Request request{static_cast<Linkage>(number - 1),
+                  weights == R_NilValue ? std::vector<double>(n, 1) : weights_of(weights, n)};
   static SEXP engine_name = Rf_install("hclustkit.test_engine");
   SEXP engine = Rf_GetOption1(engine_name);
-  if (engine != R_NilValue) request.engine = static_cast<Engine>(Rf_asInteger(engine));
+  if (engine != R_NilValue) {
+    request.engine = static_cast<Engine>(whole_of(engine, 0, static_cast<Index>(Engine::kLine)));
+  }
+  return request;
+}
+
+Request request_of(SEXP linkage, SEXP weights, Index n, Measure measure, SEXP memory) {
+  Request request = request_of(linkage, weights, n);
+  require(!is_geometric(request.linkage) || measure.straight());
+  request.memory = number_of(memory, 0, kInfinity);
   return request;
 }
 
@@ -54,74 +68,38 @@ SEXP tree_fields(const Merges& merges, Context& context) {
 }  // namespace hk
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_dist(SEXP x, int metric, double power, SEXP attributes, SEXP labels) {
+SEXP core_dist(SEXP x, SEXP metric, double power, SEXP attributes, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Measure measure = hk::measure_of(metric, power);
     const hk::MatrixView data = hk::view_of(x);
     Rcpp::RObject result = hk::allocate_dist(data.rows, attributes, context);
     const hk::Rows rows(data, measure, context);
     hk::write_triangle(hk::Points(rows, measure, context.wide_vectors()), REAL(result), context);
+    if (measure.complement()) result.attr("witness") = hk::witness_of(hk::doubles_of(result));
     return result;
   });
 }
 
-// `fields` holds `merge`, `height` and `order`.
 // [[Rcpp::export(rng = false)]]
-SEXP new_hclust(SEXP fields, SEXP labels, SEXP method, SEXP call, SEXP metric) {
-  static const hk::ListClass hclust(
-      "hclust", {"merge", "height", "order", "labels", "method", "call", "dist.method"});
-  const Rcpp::Shield<SEXP> tree(hclust.make());
-  R_xlen_t next = 0;
-  for (SEXP field : {VECTOR_ELT(fields, 0), VECTOR_ELT(fields, 1), VECTOR_ELT(fields, 2), labels,
-                     method, call, metric}) {
-    SET_VECTOR_ELT(tree, next++, field);
-  }
-  return tree;
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP core_fit_distances(SEXP d, int linkage, SEXP weights, bool drop_in, SEXP labels) {
+SEXP core_fit_distances(SEXP d, SEXP linkage, SEXP weights, bool drop_in, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
-    const hk::Triangle distances(REAL_RO(d), hk::dist_size(d));
+    const hk::Triangle distances = hk::triangle_of(d);
     hk::Request request = hk::request_of(linkage, weights, distances.size());
     request.drop_in = drop_in;
     return hk::tree_fields(hk::fit_distances(distances, request, context), context);
   });
 }
 
-// What hclust() returns for a call that needs no conversion, message or matching; otherwise NULL.
 // [[Rcpp::export(rng = false)]]
-SEXP core_plain_hclust(SEXP d, SEXP method, SEXP call, SEXP linkage_names) {
-  static SEXP labels_name = Rf_install("Labels");
-  static SEXP metric_name = Rf_install("method");
-  static const std::array<SEXP, 2> formals{Rf_install("d"), Rf_install("method")};
-  int linkage = Rf_length(linkage_names);
-  const std::string_view wanted = hk::text_of(method);
-  while (linkage > 0 && wanted != CHAR(STRING_ELT(linkage_names, linkage - 1))) --linkage;
-  if (linkage == 0 || !hk::is_sound_dist(d)) return R_NilValue;
-  SEXP metric = Rf_getAttrib(d, metric_name);
-  // R decides whether Ward on any other metric needs a warning.
-  if (hk::is_ward(static_cast<hk::Linkage>(linkage - 1)) && metric != R_NilValue &&
-      hk::text_of(metric) != "euclidean") {
-    return R_NilValue;
-  }
-  const Rcpp::Shield<SEXP> matched(hk::name_arguments(call, formals));
-  if (Rf_isNull(matched)) return R_NilValue;
-  SEXP labels = Rf_getAttrib(d, labels_name);
-  const Rcpp::Shield<SEXP> fields(core_fit_distances(d, linkage, R_NilValue, true, labels));
-  const Rcpp::Shield<SEXP> name(Rf_ScalarString(STRING_ELT(linkage_names, linkage - 1)));
-  return new_hclust(fields, labels, name, matched, metric);
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP core_fit_rows(SEXP x, int metric, double power, int linkage, SEXP weights, double memory,
+SEXP core_fit_rows(SEXP x, SEXP metric, double power, SEXP linkage, SEXP weights, SEXP memory,
                    SEXP labels, SEXP scatter) {
   return hk::in_session(labels, [&](hk::Context& context) {
-    hk::Request request = hk::request_of(linkage, weights, Rf_nrows(x));
-    request.memory = memory;
+    const hk::MatrixView data = hk::view_of(x);
+    hk::require(data.columns > 0);
+    const hk::Measure measure = hk::measure_of(metric, power);
+    hk::Request request = hk::request_of(linkage, weights, data.rows, measure, memory);
     hk::RFarm farm(scatter, context);
     if (scatter != R_NilValue) request.farm = &farm;
-    return hk::tree_fields(
-        hk::fit_rows(hk::view_of(x), hk::measure_of(metric, power), request, context), context);
+    return hk::tree_fields(hk::fit_rows(data, measure, request, context), context);
   });
 }

@@ -7,8 +7,10 @@
 
 namespace hk {
 
-// `weights` may be NULL.
-Request request_of(int linkage, SEXP weights, Index n);
+// For n objects. `linkage` is a position in R's `linkage_names`, and `weights` may be NULL.
+Request request_of(SEXP linkage, SEXP weights, Index n);
+// The same for rows under `measure`, within `memory` bytes.
+Request request_of(SEXP linkage, SEXP weights, Index n, Measure measure, SEXP memory);
 
 // An unnamed list of `merge`, `height` and `order`.
 SEXP tree_fields(const Merges& merges, Context& context);

@@ -1,4 +1,4 @@
-// Bindings for scoring groups and assigning to them. Arguments have been checked in R.
+// Bindings for scoring groups and assigning to them.
 #include "analysis/assign.h"
 #include "analysis/matching.h"
 #include "analysis/quality.h"
@@ -7,24 +7,31 @@
 using hk::Index;
 using Rcpp::Named;
 
+// The distance between objects first[i] and second[i], for each i.
 // [[Rcpp::export(rng = false)]]
-SEXP core_distances_from(SEXP space, int object, SEXP others) {
-  return hk::in_session(hk::element(space, "labels"), [&](hk::Context& context) {
+SEXP core_pair_distances(SEXP space, SEXP first, SEXP second, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, R_NilValue, context);
-    const Index row = object - 1;
-    Rcpp::NumericVector result(XLENGTH(others));
-    distances.source().block({&row, 1}, hk::from_r_indices(others), result.begin());
+    const std::vector<Index> rows = hk::indices_of(first, distances.size());
+    const Index count = hk::count_of(rows);
+    const std::vector<Index> columns = hk::indices_of(second, distances.size(), count);
+    Rcpp::NumericVector result(count);
+    for (Index begin = 0, end = 0; begin < count; begin = end) {
+      while (end < count && rows[end] == rows[begin]) ++end;
+      distances.source().block({&rows[begin], 1}, {&columns[begin], end - begin}, &result[begin]);
+      context.checkpoint();
+    }
     for (double& value : result) value /= distances.unit();
     return result;
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes) {
-  return hk::in_session(hk::element(space, "labels"), [&](hk::Context& context) {
+SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, R_NilValue, context);
-    hk::MemberFit fit =
-        hk::fit_of_members(distances.crossing(), hk::members_of(members), silhouettes, context);
+    hk::MemberFit fit = hk::fit_of_members(
+        distances.crossing(), hk::members_of(members, distances.size()), silhouettes, context);
     for (double& value : fit.within) value /= distances.unit();
     return Rcpp::List::create(Named("within") = fit.within, Named("silhouette") = fit.silhouette);
   });
@@ -32,11 +39,11 @@ SEXP core_member_fit(SEXP space, SEXP members, bool silhouettes) {
 
 // Objects by groups: the sum of the distances from every object of the space to the members.
 // [[Rcpp::export(rng = false)]]
-SEXP core_group_sums(SEXP space, SEXP members) {
-  return hk::in_session(hk::element(space, "labels"), [&](hk::Context& context) {
+SEXP core_group_sums(SEXP space, SEXP members, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, R_NilValue, context);
-    const hk::Members groups = hk::members_of(members);
-    const Index n = distances.source().size();
+    const hk::Members groups = hk::members_of(members, distances.size());
+    const Index n = distances.size();
     Rcpp::NumericMatrix result(n, groups.groups());
     double* out = result.begin();
     hk::pass_over_groups(distances.crossing(), hk::sequence(n), groups, hk::Reduction::kSum,
@@ -49,14 +56,16 @@ SEXP core_group_sums(SEXP space, SEXP members) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts) {
-  return hk::in_session(hk::element(space, "labels"), [&](hk::Context& context) {
+SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, R_NilValue, context);
+    const hk::Members finest = hk::members_of(members, distances.size());
+    hk::require(TYPEOF(cuts) == VECSXP && XLENGTH(cuts) > 0);
     std::vector<std::vector<Index>> groups;
-    for (R_xlen_t c = 0; c < XLENGTH(cuts); ++c)
-      groups.push_back(hk::from_r_indices(VECTOR_ELT(cuts, c)));
-    const hk::CutScores scores =
-        hk::score_cuts(distances.crossing(), hk::members_of(members), groups, context);
+    for (R_xlen_t c = 0; c < XLENGTH(cuts); ++c) {
+      groups.push_back(hk::indices_of(VECTOR_ELT(cuts, c), finest.groups(), finest.groups()));
+    }
+    const hk::CutScores scores = hk::score_cuts(distances.crossing(), finest, groups, context);
     return Rcpp::List::create(
         Named("silhouette") = scores.silhouette, Named("scatter") = scores.scatter,
         Named("squared_scatter") = scores.squared_scatter, Named("unit") = distances.unit());
@@ -65,22 +74,28 @@ SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts) {
 
 // Prices the groups for every object of the matrix `others`. Without `detail`, only the group.
 // [[Rcpp::export(rng = false)]]
-SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing, bool detail,
-                 SEXP labels) {
+SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP pricing, bool detail, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, others, context);
     const double unit = distances.unit();
-    auto shift = Rcpp::as<std::vector<double>>(hk::element(pricing, "shift"));
-    for (double& value : shift) value *= unit;
+    const Index count = distances.others();
+    const hk::Members groups = hk::members_of(members, distances.size());
+    const auto by_group = [&](const char* name) {
+      return hk::doubles_of(hk::element(pricing, name), groups.groups());
+    };
+    std::vector<double> shift;
+    for (const double value : by_group("shift")) shift.push_back(value * unit);
     const auto reduction =
-        static_cast<hk::Reduction>(Rf_asInteger(hk::element(pricing, "reduction")) - 1);
+        static_cast<hk::Reduction>(hk::whole_of(hk::element(pricing, "reduction"), 1,
+                                                static_cast<Index>(hk::Reduction::kSum) + 1) -
+                                   1);
     const Index detailed = detail ? count : 0;
     std::vector<Index> group(count);
     std::vector<Index> runner_up(detailed);
     std::vector<double> cost(detailed);
     std::vector<double> runner_up_cost(detailed);
-    hk::assign(distances.crossing(), hk::sequence(count), hk::members_of(members),
-               {reduction, hk::doubles_of(hk::element(pricing, "scale")), shift}, detail, context,
+    hk::assign(distances.crossing(), hk::sequence(count), groups,
+               {reduction, by_group("scale"), shift}, detail, context,
                [&](Index i, const hk::Assignment& best) {
                  group[i] = best.group;
                  if (!detail) return;
@@ -95,9 +110,13 @@ SEXP core_assign(SEXP space, SEXP others, int count, SEXP members, SEXP pricing,
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_match_groups(SEXP now, SEXP before, int groups) {
+SEXP core_match_groups(SEXP now, SEXP before, SEXP groups) {
   return hk::in_session(R_NilValue, [&](hk::Context& context) {
+    const Index count = hk::whole_of(groups, 0, INT32_MAX);
+    context.require_memory(100.0 * count);
+    const std::vector<Index> own = hk::optional_indices_of(now, count);
+    const Index n = hk::count_of(own);
     return hk::to_r_indices(
-        hk::match_groups(hk::from_r_indices(now), hk::from_r_indices(before), groups, context));
+        hk::match_groups(own, hk::optional_indices_of(before, n, n), count, context));
   });
 }

@@ -28,13 +28,6 @@ std::unique_ptr<Team> take_idle_team() {
                                                                                       : nullptr);
 }
 
-SEXP lasting_strings(std::initializer_list<const char*> texts) {
-  const Rcpp::CharacterVector strings(texts.begin(), texts.end());
-  R_PreserveObject(strings);
-  MARK_NOT_MUTABLE(strings);
-  return strings;
-}
-
 }  // namespace
 
 // Options are read here because getOption() would take a tenth of the time of a small call.
@@ -104,64 +97,21 @@ Rcpp::RObject allocate_doubles(Offset size, Context& context) {
 }
 
 Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context) {
-  Rcpp::RObject result = allocate_doubles(pair_count(n), context);
   SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
+  require(TYPEOF(attributes) == VECSXP && names != R_NilValue);
+  Rcpp::RObject result = allocate_doubles(pair_count(n), context);
   for (R_xlen_t i = 0; i < XLENGTH(attributes); ++i) {
     Rf_setAttrib(result, Rf_installChar(STRING_ELT(names, i)), VECTOR_ELT(attributes, i));
   }
   return result;
 }
 
-ListClass::ListClass(const char* name, std::initializer_list<const char*> fields)
-    : name_(name == nullptr ? R_NilValue : lasting_strings({name})),
-      fields_(lasting_strings(fields)) {}
-
-SEXP ListClass::make() const {
-  const Rcpp::Shield<SEXP> object(Rf_allocVector(VECSXP, XLENGTH(fields_)));
-  Rf_setAttrib(object, R_NamesSymbol, fields_);
-  if (name_ != R_NilValue) Rf_classgets(object, name_);
-  return object;
-}
-
-std::string_view text_of(SEXP x) {
-  return TYPEOF(x) == STRSXP && XLENGTH(x) == 1 ? CHAR(STRING_ELT(x, 0)) : "";
-}
-
-Index count_in(SEXP x) {
-  const bool number = TYPEOF(x) == INTSXP || TYPEOF(x) == REALSXP;
-  const double n = number && Rf_isNumeric(x) && XLENGTH(x) == 1 ? Rf_asReal(x) : 0;
-  return n >= 0 && n <= INT32_MAX && n == std::floor(n) ? static_cast<Index>(n) : 0;
-}
-
-Index dist_size(SEXP d) {
-  static SEXP name = Rf_install("Size");
-  return count_in(Rf_getAttrib(d, name));
-}
-
-bool is_sound_dist(SEXP d) {
-  const Index n = dist_size(d);
-  return TYPEOF(d) == REALSXP && n >= 2 && XLENGTH(d) == pair_count(n);
-}
-
-std::vector<Index> from_r_indices(SEXP indices) {
-  std::vector<Index> result;
-  result.reserve(XLENGTH(indices));
-  for (const int index : integers_of(indices))
-    result.push_back(index == NA_INTEGER ? kNone : index - 1);
-  return result;
-}
-
-Rcpp::IntegerVector to_r_indices(Span<const Index> indices) {
-  Rcpp::IntegerVector result(Rcpp::no_init(count_of(indices)));
-  std::transform(indices.begin(), indices.end(), result.begin(),
-                 [](Index index) { return index == kNone ? NA_INTEGER : index + 1; });
-  return result;
-}
-
 }  // namespace hk
 
 // [[Rcpp::export(rng = false)]]
-void core_set_default_threads(int threads) { hk::default_threads = threads; }
+void core_set_default_threads(int threads) {
+  hk::default_threads = std::clamp(threads, 1, hk::kMostThreads);
+}
 
 // [[Rcpp::export(rng = false)]]
 void core_stop_threads() { hk::take_idle_team(); }

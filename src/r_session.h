@@ -3,12 +3,9 @@
 
 #include <Rcpp/Lightest>
 
-#include <string_view>
-#include <vector>
-
 #include "base/context.h"
 #include "base/failure.h"
-#include "metric/metric.h"
+#include "r_values.h"
 
 namespace hk {
 
@@ -63,46 +60,5 @@ Rcpp::RObject allocate_doubles(Offset size, Context& context);
 // The same for the distances between n objects, with a named list of attributes, which
 // it would take a copy to set in R.
 Rcpp::RObject allocate_dist(Index n, SEXP attributes, Context& context);
-
-// A class of list. Its names are made once, since making them takes as long as a small job.
-class ListClass {
- public:
-  // Without a name, the lists are plain.
-  ListClass(const char* name, std::initializer_list<const char*> fields);
-  // An object with every field NULL.
-  SEXP make() const;
-
- private:
-  SEXP name_;
-  SEXP fields_;
-};
-
-// The text of a plain string, or "".
-std::string_view text_of(SEXP x);
-
-// The value of one number that is whole and from 0 to INT32_MAX, or 0.
-Index count_in(SEXP x);
-
-// A matrix of doubles.
-inline MatrixView view_of(SEXP matrix) {
-  return {REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix), 1, Rf_nrows(matrix)};
-}
-
-// The number of objects that a `dist` claims to have, or 0.
-Index dist_size(SEXP d);
-// Whether `d` holds the right number of doubles for that, and it is 2 or more.
-bool is_sound_dist(SEXP d);
-
-inline Span<const double> doubles_of(SEXP vector) { return {REAL_RO(vector), XLENGTH(vector)}; }
-inline Span<const int> integers_of(SEXP vector) { return {INTEGER_RO(vector), XLENGTH(vector)}; }
-inline Span<int> writable_integers(SEXP vector) { return {INTEGER(vector), XLENGTH(vector)}; }
-
-// R counts from 1.
-std::vector<Index> from_r_indices(SEXP indices);
-Rcpp::IntegerVector to_r_indices(Span<const Index> indices);
-
-inline Measure measure_of(int metric, double power) {
-  return {static_cast<Metric>(metric - 1), power, Form::kNatural, R_pow};
-}
 
 }  // namespace hk

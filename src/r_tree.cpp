@@ -6,25 +6,35 @@
 
 using hk::Index;
 
-// [[Rcpp::export(rng = false)]]
-const char* core_bad_field(SEXP tree) { return hk::bad_field(tree); }
-
 // 0 for a sound `merge`.
 // [[Rcpp::export(rng = false)]]
-int core_first_bad_step(SEXP merge) { return hk::first_bad_step(hk::dendrogram_of(merge)) + 1; }
+SEXP core_first_bad_step(SEXP merge) {
+  return hk::in_session(
+      R_NilValue, [&](hk::Context&) { return Rf_ScalarInteger(hk::first_bad_step(merge) + 1); });
+}
+
+// [[Rcpp::export(rng = false)]]
+bool core_is_order(SEXP order) {
+  return TYPEOF(order) == INTSXP && hk::is_order(hk::integers_of(order));
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_step_sizes(SEXP merge) {
-  const hk::Layout layout(hk::dendrogram_of(merge));
-  return Rcpp::IntegerVector(layout.size.end() - Rf_nrows(merge), layout.size.end());
+  return hk::in_session(R_NilValue, [&](hk::Context&) {
+    const hk::Dendrogram tree = hk::dendrogram_of(merge);
+    const hk::Layout layout(tree);
+    return Rcpp::IntegerVector(layout.size.end() - tree.steps(), layout.size.end());
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_leaf_order(SEXP merge) {
-  const hk::Dendrogram tree = hk::dendrogram_of(merge);
-  const Rcpp::IntegerVector order(tree.leaves());
-  hk::write_leaf_order(tree.left, tree.right, hk::writable_integers(order));
-  return order;
+  return hk::in_session(R_NilValue, [&](hk::Context&) {
+    const hk::Dendrogram tree = hk::dendrogram_of(merge);
+    Rcpp::IntegerVector order(tree.leaves());
+    hk::write_leaf_order(tree.left, tree.right, {order.begin(), tree.leaves()});
+    return order;
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -38,30 +48,35 @@ SEXP core_cophenetic(SEXP merge, SEXP height, SEXP attributes) {
   });
 }
 
-// `a` is a tree and `b` a tree or a `dist`, in which the shared objects are in increasing order.
+// Each of `a` and `b` is a tree or a `dist`. Object in_a[i] of one is object in_b[i] of the other.
 // [[Rcpp::export(rng = false)]]
 SEXP core_cophenetic_correlation(SEXP a, SEXP in_a, SEXP b, SEXP in_b) {
   return hk::in_session(R_NilValue, [&](hk::Context& context) {
-    const auto rows = [](SEXP x, SEXP objects) -> std::unique_ptr<hk::DistanceRows> {
+    const Index n = hk::count_of(hk::integers_of(in_a));
+    hk::require(n > 0);
+    const auto rows = [n](SEXP x, SEXP objects) -> std::unique_ptr<hk::DistanceRows> {
       if (TYPEOF(x) == REALSXP) {
-        return std::make_unique<hk::StoredRows>(REAL_RO(x), hk::dist_size(x),
-                                                hk::from_r_indices(objects));
+        const hk::Triangle d = hk::triangle_of(x);
+        return std::make_unique<hk::StoredRows>(d.values(), d.size(),
+                                                hk::distinct_indices_of(objects, d.size(), n));
       }
+      const hk::Dendrogram tree =
+          hk::dendrogram_of(hk::element(x, "merge"), hk::element(x, "height"));
       return std::make_unique<hk::CopheneticRows>(
-          hk::dendrogram_of(hk::element(x, "merge"), hk::element(x, "height")),
-          hk::from_r_indices(objects));
+          tree, hk::distinct_indices_of(objects, tree.leaves(), n));
     };
-    return Rcpp::wrap(hk::correlate_rows(*rows(a, in_a), *rows(b, in_b), Rf_length(in_a), context));
+    return Rcpp::wrap(hk::correlate_rows(*rows(a, in_a), *rows(b, in_b), n, context));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_optimal_swaps(SEXP merge, SEXP space) {
-  return hk::in_session(hk::element(space, "labels"), [&](hk::Context& context) {
+SEXP core_optimal_swaps(SEXP merge, SEXP space, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
+    const hk::Dendrogram tree = hk::dendrogram_of(merge);
     const hk::Space distances(space, R_NilValue, context);
-    const std::vector<char> swaps =
-        hk::optimal_swaps(hk::dendrogram_of(merge), distances.source(),
-                          hk::from_r_indices(hk::element(space, "objects")), context);
+    const std::vector<char> swaps = hk::optimal_swaps(
+        tree, distances.source(),
+        hk::indices_of(hk::element(space, "objects"), distances.size(), tree.leaves()), context);
     return Rcpp::LogicalVector(swaps.begin(), swaps.end());
   });
 }

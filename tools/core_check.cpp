@@ -173,7 +173,7 @@ Numbers analyse(MatrixView data, Context& context) {
   const Original original(tree, std::vector<Index>(n, 0), 3, n - 1);
   for (const Recurrence& replicate :
        bootstrap({values.data(), data.columns, n}, sequence(n), {{}, request, false, {}, 2},
-                 original, sequence(6), {}, context)) {
+                 original, sequence(6), context)) {
     result.push_back(replicate.jaccard[0]);
   }
   return result;

@@ -22,7 +22,7 @@ checks <- list(
     x <- random_input(pick(c(0, 0.1, 0.5))) * 10^pick(c(0, 0, -300, -160, 160, 290))
     metric <- pick(stats_metrics)
     p <- pick(c(0.5, 1, 2, 3, 2.5))
-    identical(c(dist(x, metric, p = p)), c(stats::dist(x, metric, p = p)))
+    has_stats_values(dist(x, metric, p = p), stats::dist(x, metric, p = p))
   },
   "hclust() against stats" = function() {
     d <- stats::dist(
@@ -33,13 +33,13 @@ checks <- list(
     fit <- function() {
       suppressWarnings(with_engine(pick(c("planned", "sweeps")), hclust(d, linkage, members)))
     }
-    if (anyNA(d)) refuses(fit()) else same_tree(fit(), stats::hclust(d, linkage, members))
+    if (anyNA(d)) refuses(fit()) else same_tree(fit(), x86_hclust(d, linkage, members))
   },
   "hc_tree() against stats" = function() {
     x <- random_input(0)
     linkage <- pick(all_linkages)
     size <- 2^pick(c(0, 0, -600, 900))
-    expected <- stats_tree(stats::dist(x), linkage)
+    expected <- stats_tree(x86_dist(x), linkage)
     expected$height <- expected$height * size
     same_tree(quiet_tree(x * size, linkage), expected, 1e-10)
   },

@@ -13,7 +13,8 @@ struct Pricing {
   Span<const double> shift;
 };
 
-// Where a price cannot be had, that group is passed over. A tie goes to the first.
+// A member whose distance is missing is passed over, and so is a group of such members. A tie goes
+// to the first.
 struct Assignment {
   Index group = kNone;
   Index runner_up = kNone;

@@ -21,7 +21,7 @@ ColumnSummary summarise(Span<const double> column, bool wide) {
     const double count =
         sum([=](auto at) HK_KERNEL { return lesser(1.0, magnitude(at(x)) + 1.0); });
     ColumnSummary summary{static_cast<Index>(count), low == -kInfinity || high == kInfinity, low,
-                          0};
+                          high, 0};
     if (summary.infinite || !(low < high)) return summary;
     const double unit = 1 / std::max({-low, high, DBL_MIN});
     const auto above = [=](auto at) HK_KERNEL { return at(x) * unit - low * unit; };
@@ -33,28 +33,20 @@ ColumnSummary summarise(Span<const double> column, bool wide) {
   });
 }
 
-bool may_hold_debris(MatrixView table) {
-  const auto has_empty_row = [](MatrixView view) {
-    for (Index row = 0; row < view.rows; ++row) {
-      Index column = 0;
-      while (column < view.columns && std::isnan(view(row, column))) ++column;
-      if (column == view.columns) return true;
+double step_size(Span<const double> column) {
+  double squares = 0;
+  double latest = kNaN;
+  Index steps = 0;
+  for (const double value : column) {
+    if (std::isnan(value)) continue;
+    if (!std::isnan(latest)) {
+      squares += (value - latest) * (value - latest);
+      ++steps;
     }
-    return false;
-  };
-  const auto starts_as_numbering = [&](Index column) {
-    for (Index row = 0; row < std::min(table.rows, 200); ++row) {
-      const double value = table(row, column);
-      if (value != std::floor(value)) return false;
-      for (Index before = 0; before < row; ++before) {
-        if (table(before, column) == value) return false;
-      }
-    }
-    return true;
-  };
-  const std::vector<Index> columns = sequence(table.columns);
-  return has_empty_row(table) || has_empty_row(table.transposed()) ||
-         std::any_of(columns.begin(), columns.end(), starts_as_numbering);
+    latest = value;
+  }
+  // Squares that underflow would make any series look smooth.
+  return squares > 0 ? std::sqrt(squares / steps) : kNaN;
 }
 
 }  // namespace hk

@@ -9,12 +9,13 @@ struct ColumnSummary {
   Index count;  // of values that are not missing
   bool infinite;
   double low;
+  double high;
   double sd;  // exactly 0 for a constant column, and safe from overflow
 };
 
 ColumnSummary summarise(Span<const double> column, bool wide);
 
-// False if no row or column is wholly missing, and no column could be a numbering of the rows.
-bool may_hold_debris(MatrixView table);
+// The root mean square of the steps from each value that is not missing to the next.
+double step_size(Span<const double> column);
 
 }  // namespace hk

@@ -3,38 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/columns.h"
+#include "analysis/lingoes.h"
+#include "base/sort.h"
 #include "fit/fit.h"
 #include "metric/points.h"
 
 namespace hk {
 
-std::vector<double> market_of(Panel series) {
-  std::vector<double> sum(series.days);
-  std::vector<Index> count(series.days);
-  for (Index s = 0; s < series.series; ++s) {
-    for (Index day = 0; day < series.days; ++day) {
-      const double value = series[s][day];
-      sum[day] += std::isnan(value) ? 0 : value;
-      count[day] += std::isnan(value) ? 0 : 1;
-    }
-  }
-  for (Index day = 0; day < series.days; ++day) sum[day] /= std::max(count[day], 1);
-  return sum;
+void rank_each(Panel series, Context& context) {
+  context.parallel_ranges(series.series, 20.0 * (series.days + 1),
+                          [&](Index first, Index last, int) {
+                            std::vector<Keyed> sorted(series.days);
+                            std::vector<Keyed> spare(series.days);
+                            for (Index s = first; s < last; ++s) {
+                              const Span<double> values = series[s];
+                              Index count = 0;
+                              for (Index day = 0; day < series.days; ++day) {
+                                if (!std::isnan(values[day])) sorted[count++] = {values[day], day};
+                              }
+                              sort_keyed({sorted.data(), count}, spare.data());
+                              for (Index i = 0, rank = 0; i < count; ++i) {
+                                if (i > 0 && sorted[i].key > sorted[i - 1].key) rank = i;
+                                values[sorted[i].item] = rank;
+                              }
+                            }
+                          });
 }
 
-void remove_factors(Panel series, Panel factors, const Algebra& algebra, bool wide) {
-  std::vector<double> before(series.series);
-  for (Index s = 0; s < series.series; ++s) before[s] = summarise(series[s], wide).sd;
-  algebra.regress_out(series, factors);
-  for (Index s = 0; s < series.series; ++s) {
-    if (before[s] > 0 && summarise(series[s], wide).sd > 1e-10 * before[s]) continue;
-    for (double& value : series[s]) value *= 0;
-  }
-}
-
-Merges fit_series(Panel series, Measure measure, const Request& request, const Algebra& algebra,
-                  Context& context) {
+Merges fit_series(Panel series, Measure measure, const Request& request, Context& context) {
   const MatrixView data{series.values, series.series, series.days, series.days, 1};
   const Span<const double> all(series.values, Offset{series.days} * series.series);
   if (extent_of(all, context).all_finite) {
@@ -52,8 +48,8 @@ Merges fit_series(Panel series, Measure measure, const Request& request, const A
   // Distances from different days need not fit any points. Adding a constant to their squares mends
   // that. It changes no merge of ward.D2, which therefore need not know the constant.
   if (is_geometric(request.linkage) && request.linkage != Linkage::kWardD2) {
-    const double shortfall = algebra.euclidean_shortfall(matrix, context);
-    for (double& d : distances) d = shortfall > 0 ? std::sqrt(d * d + shortfall) : d;
+    const double constant = lingoes_constant(matrix, context);
+    for (double& d : distances) d = constant > 0 ? std::sqrt(d * d + constant) : d;
   }
   return fit_distances(matrix, request, context);
 }

@@ -4,8 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "analysis/columns.h"
-#include "base/sort.h"
+#include "analysis/factors.h"
 #include "simd/loops.h"
 
 namespace hk {
@@ -43,19 +42,6 @@ std::vector<Index> drop_constant(Panel& panel, const std::vector<Index>& leaves)
   }
   panel.series = count_of(kept);
   return kept;
-}
-
-// Ranks keep their order in any resample, and being evenly spread they are ranked again faster.
-void replace_by_ranks(Span<double> values) {
-  std::vector<Keyed> sorted;
-  for (Index day = 0; day < values.size(); ++day) {
-    if (!std::isnan(values[day])) sorted.push_back({values[day], day});
-  }
-  std::sort(sorted.begin(), sorted.end());
-  for (Index i = 0, rank = 0; i < count_of(sorted); ++i) {
-    if (i > 0 && sorted[i].key > sorted[i - 1].key) rank = i;
-    values[sorted[i].item] = rank;
-  }
 }
 
 }  // namespace
@@ -152,12 +138,10 @@ Recurrence Original::compare(const Dendrogram& replicate, const std::vector<Inde
 
 std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
                                   const SeriesRecipe& recipe, const Original& original,
-                                  Span<const int> seeds, const Algebra& algebra, Context& context) {
+                                  Span<const int> seeds, Context& context) {
   const bool removes = recipe.remove_market || recipe.factors.series > 0;
-  if (recipe.measure.metric == Metric::kSpearman && !removes) {
-    context.parallel_each(panel.series, 50.0 * panel.days,
-                          [&](Index s) { replace_by_ranks(panel[s]); });
-  }
+  // Ranks are ranked again faster than values are.
+  if (recipe.measure.metric == Metric::kSpearman && !removes) rank_each(panel, context);
   std::vector<Recurrence> results(seeds.size());
   std::vector<std::vector<double>> rooms(context.threads());
   context.begin_stage("Resampling", count_of(seeds));
@@ -166,10 +150,13 @@ std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
     const std::vector<Index> days = draw_days(panel.days, recipe.mean_block, seeds[b]);
     Panel sample = resample(panel, days, rooms[worker]);
     if (removes) {
-      std::vector<double> room = recipe.remove_market ? market_of(sample) : std::vector<double>();
+      std::vector<double> room =
+          recipe.remove_market
+              ? market_of({sample.values, sample.days, sample.series}, sequence(sample.series))
+              : std::vector<double>();
       const Panel factors = recipe.remove_market ? Panel{room.data(), panel.days, 1}
                                                  : resample(recipe.factors, days, room);
-      remove_factors(sample, factors, algebra, serial.wide_vectors());
+      remove_factors(sample, factors, serial);
     }
     const std::vector<Index> kept = drop_constant(sample, leaves);
     const Offset steps = std::max(count_of(kept) - 1, 0);
@@ -179,7 +166,7 @@ std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
     if (steps > 0) {
       Request request = recipe.request;
       request.weights.resize(kept.size());
-      const auto fit = [&] { return fit_series(sample, recipe.measure, request, algebra, serial); };
+      const auto fit = [&] { return fit_series(sample, recipe.measure, request, serial); };
       assemble(blaming(kept, fit), left, right, {right.end(), steps + 1}, serial);
     }
     results[b] = original.compare({left, right, {}}, kept, serial);

@@ -57,6 +57,6 @@ struct SeriesRecipe {
 // One replicate for each seed, spread over the threads. Series s of `panel` is leaves[s].
 std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
                                   const SeriesRecipe& recipe, const Original& original,
-                                  Span<const int> seeds, const Algebra& algebra, Context& context);
+                                  Span<const int> seeds, Context& context);
 
 }  // namespace hk

@@ -213,6 +213,7 @@ Merges fit_rows(MatrixView data, Measure measure, const Request& request, Contex
   if (is_geometric(request.linkage)) measure.form = Form::kChord;
   const double scale = safe_scale(data, measure, context);
   Rows rows(data, measure, context, scale);
+  if (is_geometric(request.linkage) && rows.any_gap()) throw Failure("invalid", {});
   if (request.farm != nullptr) request.farm->note_scale(scale);
   Merges merges = fit_prepared(rows, measure, request, context);
   context.parallel_each(count_of(merges), 2, [&](Index i) { merges[i].height /= scale; });

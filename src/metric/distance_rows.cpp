@@ -5,9 +5,11 @@
 namespace hk {
 
 void StoredRows::read(Index row, std::vector<double>& /*room*/, double* out) const {
-  const Offset origin = row_origin(n_, objects_[row]);
+  const Index own = objects_[row];
+  const Offset origin = row_origin(n_, own);
   for (Index later = row + 1; later < count_of(objects_); ++later) {
-    *out++ = values_[origin + objects_[later]];
+    const Index other = objects_[later];
+    *out++ = other > own ? values_[origin + other] : values_[row_origin(n_, other) + own];
   }
 }
 

@@ -14,7 +14,7 @@ class DistanceRows {
   virtual void read(Index row, std::vector<double>& room, double* out) const = 0;
 };
 
-// Some objects of a stored triangle of n, in increasing order.
+// Some distinct objects of a stored triangle of n. In increasing order they are read fastest.
 class StoredRows : public DistanceRows {
  public:
   StoredRows(const double* values, Index n, std::vector<Index> objects)

@@ -6,39 +6,11 @@
 #include <cstring>
 
 #include "base/sort.h"
+#include "metric/standardise.h"
 #include "simd/loops.h"
 
 namespace hk {
 namespace {
-
-// Any two points lie on a line, so a correlation needs three.
-constexpr Index kFewestShared = 3;
-
-// Centres `values` if asked, and gives them length one. False if they have no direction.
-bool make_unit(Span<double> values, bool centre, bool wide) {
-  double* x = values.data();
-  const Offset count = values.size();
-  return vectorised(wide, [&](auto target) HK_KERNEL {
-    using V = Vec<decltype(target)>;
-    const double low = least_value<V>(count, [&](auto at) HK_KERNEL { return at(x); });
-    const double high = -least_value<V>(count, [&](auto at) HK_KERNEL { return 0.0 - at(x); });
-    const double largest = std::max(-low, high);
-    if (centre ? low == high : largest == 0) return false;
-    // A power of two keeps the squares in range and changes no digit.
-    const double scale = std::ldexp(1.0, -std::max(std::ilogb(largest), DBL_MIN_EXP));
-    for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) * scale); });
-    // The second round takes out what rounding left of a large mean.
-    for (int round = 0; centre && round < 2; ++round) {
-      const double mean = sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x); }) /
-                          static_cast<double>(count);
-      for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) - mean); });
-    }
-    const double shrink =
-        1 / root(sum_values<V>(count, [&](auto at) HK_KERNEL { return at(x) * at(x); }));
-    for_each_value<V>(count, [&](auto at) HK_KERNEL { at.put(x, at(x) * shrink); });
-    return true;
-  });
-}
 
 // Gives ties their mean rank; doubling keeps it whole.
 void write_doubled_ranks(Span<const Keyed> sorted, Index* ranks) {
@@ -47,27 +19,6 @@ void write_doubled_ranks(Span<const Keyed> sorted, Index* ranks) {
     while (last < count && sorted[last].key == sorted[first].key) ++last;
     for (Index i = first; i < last; ++i) ranks[sorted[i].item] = first + last + 1;
   }
-}
-
-// The same by counting, if all values are small whole numbers, as ranks and ratings are.
-bool count_doubled_ranks(Span<const double> values, Index* ranks) {
-  const Index p = count_of(values);
-  std::vector<Index> table(p + 1);
-  for (Index column = 0; column < p; ++column) {
-    const double value = values[column];
-    if (!(value >= 0 && value <= p)) return false;
-    const auto whole = static_cast<Index>(value);
-    if (whole != value) return false;
-    ++table[ranks[column] = whole];
-  }
-  // Each count becomes the doubled rank of its value.
-  Index total = 1;
-  for (Index& count : table) {
-    const Index before = std::exchange(total, total + count);
-    count = before + total - 1;
-  }
-  for (Index& rank : Span<Index>(ranks, p)) rank = table[rank];
-  return true;
 }
 
 // Fills table[r] with what doubled rank r becomes once the columns `dropped` are gone, less the
@@ -234,7 +185,7 @@ void Rows::keep(const std::vector<Index>& kept) {
 void Rows::replace_by_ranks(Index row, Workspace& workspace) {
   const Span<double> x(values_.data() + Offset{row} * p_, p_);
   Index* ranks = ranks_.data() + Offset{row} * p_;
-  if (!count_doubled_ranks(x, ranks)) {
+  if (!count_doubled_ranks(x, p_, ranks)) {
     workspace.sorted.resize(p_);
     workspace.spare.resize(p_);
     Index present = 0;

@@ -70,6 +70,14 @@ std::pair<Index, Index> tie_around(Span<const double> height, Index steps) {
   return {before, after};
 }
 
+Index count_tied(Span<const double> height, Index steps) {
+  Index tied = 0;
+  for (Index step = 1; step < steps; ++step) {
+    tied += static_cast<Index>(std::fabs(height[step] - height[step - 1]) < 1e-13 * height[step]);
+  }
+  return tied;
+}
+
 Cut cut(const Dendrogram& tree, Span<const int> made) {
   const Index n = tree.leaves();
   const Index nodes = n + tree.steps();

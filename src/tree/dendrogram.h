@@ -43,6 +43,10 @@ std::vector<int> steps_up_to(const Dendrogram& tree, double height);
 // across a cut after `steps`. Both are `steps` if there is no such tie.
 std::pair<Index, Index> tie_around(Span<const double> height, Index steps);
 
+// How many of the first `steps` merges have, to within rounding, the height of the one before.
+// Merges of duplicates, at height 0, are not counted.
+Index count_tied(Span<const double> height, Index steps);
+
 struct Cut {
   std::vector<Index> group;  // by node, numbered as cutree() does; kNone for a step above the cut
   std::vector<Index> depth;  // by node, below the top of its group

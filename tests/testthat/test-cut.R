@@ -11,7 +11,7 @@ test_that("cuts are those of cutree(), for any hclust", {
     h <- pick(c(tree$height, -1, 1e20))
     identical(groups$cluster, cutree(tree, k)) &&
       identical(groups$size, tabulate(groups$cluster)) &&
-      (is.unsorted(tree$height) || identical(hc_cut(tree, h = h)$cluster, cutree(tree, h = h)))
+      (is.unsorted(tree$height) || identical(hc_cut(tree, h = h)$cluster, cutree(tree, h = h * (1 + 1e-10))))
   })
 })
 
@@ -23,6 +23,27 @@ test_that("h_range holds the heights that give the cut", {
   expect_identical(hc_cut(tree, 3)$h_range, c(-Inf, 2))
   by_linkage <- function(linkage) hc_cut(hc_tree(c(0, 2, 5), linkage), h = 3.5)$k
   expect_identical(unname(sapply(c("single", "complete", "average"), by_linkage)), c(1L, 2L, 2L))
+})
+
+test_that("a merge that only rounding puts above `h` is made", {
+  tree <- hc_tree(rbind(c(1, 1, 0), c(1, 0, 1)), "single", "cosine")
+  expect_gt(tree$height, 0.5)
+  expect_identical(c(hc_cut(tree, h = 0.5)$k, hc_cut(tree, h = 0.5 - 1e-9)$k), 1:2)
+})
+
+test_that("groups say when ties may have decided them, and other row orders are tried", {
+  withr::local_seed(1)
+  answers <- random_rows(2001, 6, "answers")
+  expect_message(groups <- hc_cut(hc_tree(answers, "average"), 5), class = "hclustkit_message_ties")
+  expect_output(print(hc_cut(hc_tree(answers[-1, ], "average"), 5)), "Tied distances")
+  expect_match(hc_spec(groups)$value[8], "tied distances may have decided them")
+  variants <- hc_sensitivity(groups, linkage = "complete")$variants
+  expect_identical(variants$choice, c("linkage", rep("order", 3)))
+  expect_lt(max(variants$ari), 0.6)
+  for (x in list(random_rows(2001, 6), dist(random_rows(300, 2)))) {
+    expect_silent(groups <- hc_cut(hc_tree(x, "average"), 5))
+    expect_identical(hc_sensitivity(groups, orders = 2)$variants$ari, c(1, 1))
+  }
 })
 
 test_that("ties are handled as asked", {
@@ -113,19 +134,9 @@ test_that("numbers are carried over by a matching with the most members in commo
   })
 })
 
-test_that("a cut by `k` alone is the same as with its defaults written out", {
+test_that("labels of any type name the groups as text", {
   tree <- hclust(dist(USArrests))
-  odd_labels <- list(
-    NULL, factor(tree$labels), 50:1, I(tree$labels), sapply(tree$labels, toupper),
-    cbind(tree$labels)
-  )
-  relabelled <- lapply(odd_labels, function(labels) {
-    replace(tree, "labels", list(labels))
-  })
-  fitted <- list(hc_tree(USArrests, "centroid", scale = "sd"), hc_series(sp500_px))
-  for (tree in c(list(tree), relabelled, fitted)) {
-    for (k in list(1, 4L, c(named = 7), length(tree$order))) {
-      expect_identical(hc_cut(tree, k), hc_cut(tree, k, min_size = 1))
-    }
+  for (labels in list(factor(tree$labels), 50:1, I(tree$labels), cbind(tree$labels))) {
+    expect_named(hc_cut(replace(tree, "labels", list(labels)), 4)$cluster, as.character(labels))
   }
 })

@@ -1,10 +1,3 @@
-same_bits <- function(ours, theirs) identical(c(ours), c(theirs), num.eq = FALSE)
-
-has_stats_values <- function(ours, theirs) {
-  # Other processors may fuse operations in stats.
-  if (R.version$arch == "x86_64") same_bits(ours, theirs) else isTRUE(all.equal(c(ours), c(theirs)))
-}
-
 with_gaps <- function(x, share, values = NA) {
   spoilt <- which(runif(length(x)) < share)
   x[spoilt] <- values[sample.int(length(values), length(spoilt), TRUE)]
@@ -45,6 +38,14 @@ test_that("the six metrics of stats give its bits, with any missing or infinite 
     suppressWarnings(has_stats_values(
       with_machine(1, narrow, dist(x, metric, p = p)), stats::dist(x, metric, p = p)
     ))
+  })
+})
+
+test_that("on every processor, products and sums are rounded apart, column by column", {
+  expect_for_seeds(1:100, function(seed) {
+    x <- random_rows(pick(2:40), pick(1:30), pick(shapes))
+    squares <- lapply(seq_len(ncol(x)), function(j) outer(x[, j], x[, j], "-")^2)
+    identical(c(dist(x)), c(as.dist(sqrt(Reduce(`+`, squares)))))
   })
 })
 

@@ -17,13 +17,24 @@ test_that("the whole object is that of stats", {
   expect_identical(tree$method, "ward.D")
 })
 
+test_that("the plain steps that stand in for stats on other processors are those of stats", {
+  skip_if(stats_fuses)
+  expect_for_seeds(1:400, function(seed) {
+    n <- pick(2:45)
+    d <- stats::dist(random_rows(n, pick(1:4), pick(c(shapes, "answers", "answers", "rounded"))))
+    linkage <- pick(all_linkages)
+    members <- if (seed %% 4 == 0) sample(5, n, TRUE)
+    same_tree(plain_hclust(d, linkage, members), stats::hclust(d, linkage, members), 0)
+  })
+})
+
 test_that("small inputs, most of them tied, give the tree of stats", {
   expect_for_seeds(1:4000, function(seed) {
     n <- pick(2:45)
     d <- stats::dist(random_rows(n, pick(1:4), pick(c(shapes, "answers", "answers", "rounded"))))
     linkage <- pick(all_linkages)
     members <- if (seed %% 4 == 0) sample(5, n, TRUE)
-    same_tree(hclust(d, linkage, members), stats::hclust(d, linkage, members))
+    same_tree(hclust(d, linkage, members), x86_hclust(d, linkage, members))
   })
 })
 
@@ -36,7 +47,7 @@ test_that("sweeps give the tree of stats, or hand ties to replay", {
     linkage <- pick(reducible_linkages)
     members <- if (seed %% 4 == 0) sample(5, n, TRUE)
     same_tree(
-      with_engine("sweeps", hclust(d, linkage, members)), stats::hclust(d, linkage, members)
+      with_engine("sweeps", hclust(d, linkage, members)), x86_hclust(d, linkage, members)
     )
   })
 })
@@ -47,8 +58,8 @@ test_that("distances that are not a metric, or are negative, give the tree of st
     values <- list(sample(4, n^2, TRUE), runif(n^2), rnorm(n^2))[[seed %% 3 + 1]]
     d <- as.dist(matrix(values, n))
     linkage <- pick(all_linkages)
-    ours <- with_engine(pick(c("planned", "sweeps")), hclust(d, linkage))
-    same_tree(ours, stats::hclust(d, linkage))
+    ours <- with_engine(pick(c("planned", "sweeps")), suppressWarnings(hclust(d, linkage)))
+    same_tree(ours, x86_hclust(d, linkage))
   })
 })
 
@@ -57,7 +68,7 @@ test_that("inputs large enough for blocks, compaction and threads give the tree 
   withr::local_options(hclustkit.threads = 2)
   for (shape in c("normal", "answers", "rounded")) {
     d <- dist(random_rows(if (shape == "normal") 3300 else 1900, 4, shape))
-    for (linkage in all_linkages) expect_same_tree(hclust(d, linkage), stats::hclust(d, linkage))
+    for (linkage in all_linkages) expect_same_tree(hclust(d, linkage), x86_hclust(d, linkage))
   }
 })
 
@@ -69,7 +80,7 @@ test_that("many identical objects give the tree of stats, even if one distance d
     if (seed %% 2 == 0) d[pick(seq_along(d))] <- pick(c(0, -1, 0.01, 1, 50))
     linkage <- pick(c("single", "complete", "mcquitty", "median", all_linkages))
     members <- if (seed %% 5 == 0) sample(5, n, TRUE)
-    same_tree(hclust(d, linkage, members), stats::hclust(d, linkage, members))
+    same_tree(hclust(d, linkage, members), x86_hclust(d, linkage, members))
   })
 })
 
@@ -145,7 +156,7 @@ test_that("scaling the distances by any amount scales the heights", {
   d <- dist(random_rows(30, 3))
   for (linkage in all_linkages) {
     for (factor in c(1e-300, 1e-170, 1e170, 1e306)) {
-      expected <- stats::hclust(d, linkage)
+      expected <- x86_hclust(d, linkage)
       expected$height <- expected$height * factor
       expect_same_tree(hclust(d * factor, linkage), expected)
       expect_same_tree(with_engine("sweeps", hclust(d * factor, linkage)), expected)
@@ -186,13 +197,26 @@ test_that("a missing distance is named, whichever engine meets it", {
 test_that("Ward warns about a metric that is not Euclidean, and gives the tree of stats", {
   d <- dist(USArrests, "manhattan")
   expect_warning(tree <- hclust(d, "ward.D2"), class = "hclustkit_warning_geometry")
-  expect_same_tree(tree, stats::hclust(d, "ward.D2"))
+  expect_same_tree(tree, x86_hclust(d, "ward.D2"))
   expect_no_warning(hclust(dist(USArrests, "mantegna"), "ward.D2"))
+})
+
+test_that("Ward's warning follows the distances, and not only the name that they carry", {
+  r <- cor(sp500_px)
+  warns <- function(d, linkage = "ward.D2") {
+    inherits(tryCatch(hclust(d, linkage), warning = identity), "hclustkit_warning_geometry")
+  }
+  correlation <- dist(t(sp500_px), "pearson")
+  expect_true(all(warns(as.dist(-r)), warns(as.dist(-r), "ward.D"), warns(correlation), warns(eurodist)))
+  expect_false(any(
+    warns(sqrt(2 * correlation)), warns(sqrt(dist(mtcars > 3, "binary"))), warns(as.dist(sqrt(1 - r))),
+    warns(correlation, "ward.D"), warns(as.dist(as.matrix(dist(USArrests)))^2, "ward.D")
+  ))
 })
 
 test_that("a `Size` may have a class, as in stats", {
   d <- structure(dist(c(0, 2, 5, 9)), Size = I(4L))
-  expect_same_tree(hclust(d), stats::hclust(d))
+  expect_same_tree(hclust(d), x86_hclust(d))
 })
 
 test_that("the caller's distances are left alone", {

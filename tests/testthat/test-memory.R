@@ -74,6 +74,6 @@ test_that("up to 2,000 rows, ties fall as in stats whatever the budget", {
     x <- random_rows(600, 2)
     x <- rbind(x, cbind(c(100, 150, 200), 0))[sample(603), ]
     tree <- withr::with_options(list(hclustkit.memory = 100), quiet_tree(x, "average"))
-    same_tree(tree, stats::hclust(stats::dist(x), "average"))
+    same_tree(tree, x86_hclust(x86_dist(x), "average"))
   })
 })

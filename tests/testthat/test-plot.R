@@ -16,6 +16,12 @@ test_that("wedges give size, medoid and main annotation", {
   expect_true("100% South" %in% text)
 })
 
+test_that("the medoids of large groups are those of the summary", {
+  x <- withr::with_seed(1, random_rows(24000, 2))
+  large <- hc_cut(hc_tree(x), 9, min_size = 2500)
+  expect_true(all(paste("row", summary(large)$medoid) %in% text_drawn(plot(large))))
+})
+
 test_that("zooming shows one group", {
   expect_setequal(
     intersect(text_drawn(plot(groups, group = 2)), state.name), state.name[groups$cluster == 2]

@@ -71,7 +71,7 @@ test_that("weights count as repeated rows", {
 
 test_that("the scaling is frozen and columns are matched by name", {
   train <- data.frame(state = state.name, USArrests, row.names = NULL)
-  groups <- hc_cut(hc_tree(train[1:40, ], scale = "sd"), 4)
+  groups <- hc_cut(hc_tree(train[1:40, ], scale = "sd", labels = "state"), 4)
   expected <- predict(groups, train[41:50, ])
   expect_named(expected, state.name[41:50])
   expect_identical(predict(groups, train[45, ]), expected[5])
@@ -80,6 +80,9 @@ test_that("the scaling is frozen and columns are matched by name", {
     predict(groups, stats::setNames(USArrests[41:50, ], toupper(names(USArrests)))), expected
   )
   expect_length(predict(groups, train[0, ]), 0)
+  train[c(42, 44), -1] <- NA
+  expect_identical(predict(groups, train[41:50, ]), replace(expected, c(2, 4), NA))
+  expect_identical(predict(groups, train[c(42, 44), ], type = "detail")$overlap, c(0L, 0L))
   expect_refusal(predict(groups, train[-2]), "columns", "column \"Murder\"")
   expect_refusal(predict(groups, matrix(1, 2, 3)), "columns", "has 3 columns")
   expect_refusal(predict(groups, replace(train[1:2, ], "Rape", c(1, NA))), "missing", "\"Alaska\"")

@@ -4,10 +4,10 @@ roll <- hc_roll(returns, 4, window = 60, every = 20, lag = 2)
 
 test_that("each fit is the cut of its own window", {
   x <- replace(returns, cbind(1:70, 3), NA)
-  result <- hc_roll(
+  result <- quietly(hc_roll(
     x, 4,
     window = 60, every = 20, remove = "market", min_obs = 20, linkage = "average"
-  )
+  ))
   for (i in 1:8) {
     tree <- quietly(
       hc_series(
@@ -34,7 +34,9 @@ test_that("a fit takes effect `lag` observations after its last day", {
   expect_identical(dimnames(membership), dimnames(returns))
   expect_true(all(is.na(membership[1:61, ])))
   expect_identical(unname(membership[c(62, 81, 82, 200), ]), unname(roll$group[c(1, 1, 2, 7), ]))
-  expect_identical(hc_asof(roll, "2030-01-01")[1, ], roll$group[8, ])
+  expect_no_warning(hc_asof(roll, dates[200] + 30))
+  expect_warning(late <- hc_asof(roll, "2030-01-01"), class = "hclustkit_warning_outdated")
+  expect_identical(late[1, ], roll$group[8, ])
   undated <- hc_roll(`rownames<-`(returns, NULL), 4, 60, 20, 2)
   expect_identical(hc_asof(undated, 82)[1, ], roll$group[2, ])
 })
@@ -46,6 +48,9 @@ test_that("nothing after day t changes a group in effect up to t + lag", {
     if (transform != "none") x <- prices_from(x)
     x[sample(length(x), pick(c(0, 30)))] <- NA
     x[seq_len(pick(10:80)), 2] <- x[pick(50:110):120, 9] <- NA
+    x[pick(20:100):120, 5] <- x[1, 5]
+    t <- pick(40:110)
+    x[sample(t, 6), 1:pick(5:15)] <- NA
     extras <- list(
       universe = pick(list(NULL, array(runif(length(x)) < 0.9, dim(x), dimnames(x))))[[1]],
       remove = pick(list(NULL, "market", planted_returns(120, 2, 1)))[[1]]
@@ -53,13 +58,12 @@ test_that("nothing after day t changes a group in effect up to t + lag", {
     settings <- list(
       k = 4, window = 30, every = pick(c(1, 7)), lag = pick(1:3),
       margin = pick(list(NULL, 0.05))[[1]],
-      transform = transform, min_obs = 10, linkage = pick(all_linkages)
+      transform = transform, max_stale = pick(c(2, 10)), min_obs = 10, linkage = pick(all_linkages)
     )
-    t <- pick(35:110)
     asked <- rownames(x)[seq_len(t + settings$lag)]
     in_effect <- function(x, change) {
       changed <- lapply(extras, function(extra) if (is.matrix(extra)) change(extra) else extra)
-      hc_asof(do.call(hc_roll, c(list(x), settings, changed)), asked)[, sprintf("S%02d", 1:20)]
+      hc_asof(quietly(do.call(hc_roll, c(list(x), settings, changed))), asked)[, sprintf("S%02d", 1:20)]
     }
     scramble <- function(m) replace(m, row(m) > t, sample(m[row(m) > t]))
     delete <- function(m) m[seq_len(t), ]
@@ -137,6 +141,7 @@ test_that("series outside the universe change nothing", {
 })
 
 test_that("deleting later data changes nothing, on monthly data and on times of day", {
+  fit <- function(x) quietly(hc_roll(x, 9, 20, 1))
   month_ends <- seq(as.Date("2000-02-01"), by = "month", length.out = 200) - 1
   closes <- as.POSIXct(paste(dates, "16:00"), "America/New_York")
   for (times in list(month_ends, closes)) {
@@ -147,9 +152,7 @@ test_that("deleting later data changes nothing, on monthly data and on times of 
       list(times[61] - c(3600, 0), dates[61])
     }
     for (asked in near) {
-      expect_identical(
-        hc_asof(hc_roll(x[1:60, ], 9, 20, 1), asked), hc_asof(hc_roll(x[1:70, ], 9, 20, 1), asked)
-      )
+      expect_identical(hc_asof(fit(x[1:60, ]), asked), hc_asof(fit(x[1:70, ]), asked))
     }
   }
 })

@@ -18,7 +18,7 @@ test_that("the tree is that of the correlations", {
 
 test_that("every form of input, in any order, gives the same tree", {
   withr::local_seed(2)
-  fit <- function(x) shape(hc_series(x, transform = "log_return", window = 100))
+  fit <- function(x) shape(quietly(hc_series(x, transform = "log_return", window = 100)))
   frame <- data.frame(date = dates, prices, row.names = NULL)
   long <- data.frame(
     day = rownames(prices), ticker = rep(colnames(prices), each = 200), close = c(prices)
@@ -48,7 +48,11 @@ test_that("the order of the columns changes no group, even under ties", {
     dimnames = list(NULL, paste0("s", 1:40))
   )
   groups <- function(x) suppressWarnings(hc_cut(hc_series(x, "average", transform = "none"), 12))
-  expect_identical(hc_compare(groups(tied), groups(tied[, sample(40)]))$ari, 1)
+  shuffled <- groups(tied[, sample(40)])
+  expect_identical(hc_compare(groups(tied), shuffled)$ari, 1)
+  drawn <- function(tree) labels(as.dendrogram(tree))
+  expect_identical(drawn(shuffled$tree), drawn(groups(tied)$tree))
+  expect_identical(shuffled$tree$labels[shuffled$tree$order], drawn(shuffled$tree))
 })
 
 test_that("transforms and windows use the right days", {
@@ -89,6 +93,66 @@ test_that("the market and other factors are regressed out within the window", {
   expect_message(fit(returns[, 1]), "constant: \"S01\"")
 })
 
+test_that("residuals are those of lm(), with any gaps, offsets and collinear factors", {
+  expect_for_seeds(1:100, function(seed) {
+    days <- pick(8:300)
+    factors <- random_rows(days, pick(1:4))
+    x <- random_rows(days, pick(1:70)) + rowSums(factors)
+    x[sample(length(x), pick(c(0, ncol(x))))] <- NA
+    expected <- apply(x, 2, function(y) residuals(lm(y ~ factors, na.action = na.exclude)))
+    given <- pick(list(factors, factors * 1e-200, factors + 1e5, cbind(factors, 3, -factors[, 1])))
+    isTRUE(all.equal(core_remove_factors(x * 1e200, given[[1]]) / 1e200, unname(expected)))
+  })
+  x <- withr::with_seed(1, replace(random_rows(700, 300), sample(21e4, 99), NA))
+  expect_same_bits_everywhere(function() core_remove_factors(x, returns[rep(1:175, 4), ]))
+})
+
+test_that("removing the market from very long series needs no matrix of days by days", {
+  x <- withr::with_seed(1, random_rows(2e5, 4) + rnorm(2e5))
+  expected <- correlation_tree(residuals(lm(x ~ rowMeans(x))), method = "pearson")
+  expect_same_tree(hc_series(x, distance = "pearson", remove = "market"), expected, 1e-9)
+})
+
+test_that("a late listing is compared with each group on the days that they share", {
+  x <- withr::with_seed(6, planted_returns(200, strength = 0.6))
+  for (linkage in c("ward.D2", "ward.D", "centroid")) {
+    for (distance in c("spearman", "pearson", "euclidean")) {
+      groups <- hc_cut(hc_series(x[, -7], linkage, distance), 4)
+      detail <- predict(groups, x[121:200, 7, drop = FALSE], type = "detail")
+      d <- as.matrix(dist(t(x[121:200, c(1:6, 8:20, 7)]), distance))
+      d <- if (distance == "euclidean") d * sqrt(200 / 80) else sqrt(2 * d)
+      power <- if (linkage == "ward.D") 1 else 2
+      costs <- vapply(split(1:19, groups$cluster), function(own) {
+        m <- length(own)
+        apart <- mean(d[20, own]^power) - mean(d[own, own]^power) / 2
+        (apart * if (linkage == "centroid") 1 else 2 * m / (m + 1))^(1 / power)
+      }, 0)
+      expect_equal(c(detail$group, detail$cost, detail$margin), unname(c(which.min(costs), min(costs), diff(sort(costs))[1])))
+    }
+  }
+})
+
+test_that("a member that lacks the days of a late listing does not rule out its group", {
+  x <- returns
+  x[186:197, "S01"] <- x[c(1:185, 198:199), "S02"] <- NA
+  for (linkage in c("ward.D2", "ward.D", "average", "complete")) {
+    groups <- quietly(hc_cut(hc_series(x, linkage, min_obs = 10), 4))
+    expect_identical(groups$cluster[["S02"]], groups$cluster[["S01"]])
+  }
+})
+
+test_that("a code for a missing value is refused, and a crash or a limit is not", {
+  for (code in c(-99.99, -999, 9999, -66, -1)) {
+    x <- replace(returns, cbind(c(5:7, 9), c(1, 1, 1, 7)), code)
+    expect_refusal(hc_series(x), "values", paste("the value", code, "in columns \"S01\" and \"S07\""))
+  }
+  expect_refusal(hc_roll(replace(100 * returns, 7, -99.99), 4, 60), "values", "-99.99")
+  expect_refusal(hc_series(returns, remove = replace(returns[, 1:2], 7, -99)), "values", "`remove`")
+  for (x in list(replace(returns, 7, -0.9), pmax(pmin(returns, 0.03), -0.03), sign(returns))) {
+    expect_length(hc_series(x)$order, 20)
+  }
+})
+
 test_that("gaps are never filled, and days without trading are dropped", {
   gappy <- replace(prices, cbind(c(30, 31, 90), c(1, 1, 8)), NA)
   for (linkage in c("ward.D2", "average")) {
@@ -118,9 +182,9 @@ test_that("distances with gaps are made Euclidean by one constant", {
   expect_identical(hc_series(x, distance = "pearson")$merge, hc_tree(mended)$merge)
 })
 
-test_that("late, delisted and constant series follow the rules", {
+test_that("late, halted and constant series follow the rules", {
   x <- returns
-  x[1:20, "S01"] <- x[1:21, "S02"] <- x[61:200, "S06"] <- x[1:141, "S11"] <- x[3:200, "S12"] <- NA
+  x[1:20, "S01"] <- x[1:21, "S02"] <- x[61:190, "S06"] <- x[1:141, "S11"] <- x[3:199, "S12"] <- NA
   x[, "S16"] <- 0
   expect_message(tree <- hc_series(x), "assigned after the cut: \"S02\" and \"S06\"")
   expect_identical(setdiff(colnames(x), tree$labels), c("S02", "S06", "S11", "S12", "S16"))
@@ -136,8 +200,13 @@ test_that("late, delisted and constant series follow the rules", {
   )
   peers <- hc_peers(groups, "S02")
   expect_equal(
-    peers$distance, 1 - c(cor(x[, "S02"], x[, peers$id], "pairwise.complete.obs", "spearman"))
+    peers$distance^2 / 2, 1 - c(cor(x[, "S02"], x[, peers$id], "pairwise.complete.obs", "spearman"))
   )
+  # The same peers from distances in any order, and on either scale.
+  d <- dist(t(x[, c(10:1, 13:15, 17:20)]), "spearman")
+  for (data in list(d, sqrt(2 * d), as.dist(as.matrix(d)), x[200:1, 20:1])) {
+    expect_equal(hc_peers(groups, "S02", data = data), peers)
+  }
   expect_identical(summary(groups)$size, groups$size)
   expect_message(bare <- hc_cut(quietly(hc_series(x, keep_data = FALSE)), 4), "cannot be assigned")
   expect_equal(summary(bare, data = x)$spread, summary(groups)$spread)
@@ -178,6 +247,7 @@ test_that("the holdout score follows its definition and finds the planted groups
 test_that("bad input is refused with the column and the cause", {
   frame <- data.frame(Date = rownames(returns), returns, row.names = NULL)
   expect_refusal(hc_series(prices), "prices", "`transform`")
+  expect_refusal(hc_series(apply(returns, 2, cumsum)), "prices", "`transform`")
   expect_refusal(hc_series(cbind(returns, P = prices[, 1])), "prices", "column \"P\"")
   expect_refusal(hc_series(returns, transform = "log_return"), "values", "already returns")
   expect_refusal(hc_series(returns, window = 201), "window", "only 200")
@@ -244,4 +314,41 @@ test_that("a table without dates follows the rows of x", {
 test_that("prices are refused wherever returns are needed", {
   expect_refusal(predict(hc_cut(hc_series(returns), 4), prices), "prices", "`newdata`")
   expect_refusal(hc_series(returns, remove = prices[, 1:2]), "prices", "`remove`")
+})
+
+test_that("factors at a finer frequency than the series are refused", {
+  fridays <- format(dates, "%u") == "5"
+  for (x in list(prices[fridays, ], replace(prices, !fridays, NA))) {
+    expect_refusal(hc_series(x, transform = "return", remove = returns[, 1:2]), "frequency", "Compound")
+  }
+  monthly <- `rownames<-`(returns[1:9, ], sprintf("2020-%02d", 1:9))
+  expect_refusal(hc_series(monthly, remove = returns[, 1:2]), "frequency", "Compound")
+  expect_refusal(predict(hc_cut(hc_series(returns[fridays, ]), 4), returns), "frequency", "`newdata`")
+})
+
+test_that("columns are given roles by argument, and those that are inferred are stated", {
+  long <- data.frame(
+    day = dates, ticker = rep(colnames(returns), each = 200), open = 1, close = c(returns),
+    sector = rep(letters[1:4], each = 1000), settled = dates + 2
+  )
+  expect_refusal(hc_series(long), "dates", "`time`")
+  expect_refusal(hc_series(long, time = "day"), "input", "`value`")
+  expect_silent(tree <- hc_series(long, time = "day", id = "ticker", value = "close"))
+  expect_identical(shape(tree), shape(hc_series(returns)))
+  expect_identical(quietly(predict(hc_cut(tree, 4), long[long$ticker == "S07", ])), c(S07 = 2L))
+  expect_message(tree <- hc_series(long[c(1, 2, 4)]), "\"day\" as the time, column \"ticker\" as the id")
+  expect_match(hc_spec(tree)$value[3], "column `close` as the values", fixed = TRUE)
+  wide <- data.frame(X = 200:1, date = dates, returns, row.names = NULL)
+  expect_identical(shape(quietly(hc_series(wide))), shape(hc_series(returns)))
+  expect_identical(quietly(hc_series(wide, value = c("S03", "s01")))$labels, c("S03", "S01"))
+  expect_refusal(hc_series(t(returns)), "dates", "`t()`")
+})
+
+test_that("ids are sorted alike in any encoding, and two spellings of one are refused", {
+  long <- data.frame(day = dates, name = rep(c("Nestl\u00e9", "b", "A"), each = 200), r = c(returns[, 1:3]))
+  Encoding(long$name) <- "unknown"
+  skip_if_not(l10n_info()[["UTF-8"]])
+  expect_identical(quietly(hc_series(long))$labels, c("A", "Nestl\u00e9", "b"))
+  long$name[250] <- "B "
+  expect_refusal(quietly(hc_series(long)), "labels", "differ only in case or spaces")
 })

@@ -68,3 +68,43 @@ test_that("long work shows a progress bar only if asked, and leaves none open", 
   expect_match(output(TRUE), "Computing distances")
   expect_identical(output(FALSE), "")
 })
+
+test_that("an interrupt stops the removal of factors", {
+  skip_on_cran()
+  skip_on_os("windows")
+  expect_interruptible(
+    function() replace(matrix(rnorm(6e6), 4000), seq(1, 4e6, 4001), NA),
+    function(x) hc_series(x[, 1:1000], remove = x[, 1001:1500]), 1
+  )
+})
+
+test_that("the room for a job respects the limits of a container", {
+  root <- withr::local_tempdir()
+  write <- function(...) {
+    for (name in ...names()) {
+      dir.create(dirname(file.path(root, name)), FALSE, TRUE)
+      writeLines(list(...)[[name]], file.path(root, name))
+    }
+  }
+  expect_identical(cgroup_room(root), c(memory = Inf, swap = Inf, both = Inf))
+  # Version 2, with the limit on an enclosing group, as under Slurm and Kubernetes.
+  write(
+    "proc/self/cgroup" = "0::/job/step", "sys/fs/cgroup/job/step/memory.max" = "max",
+    "sys/fs/cgroup/job/memory.max" = "4000000000", "sys/fs/cgroup/job/memory.current" = "3900000000",
+    "sys/fs/cgroup/job/memory.stat" = c("anon 1", "inactive_file 100000000"),
+    "sys/fs/cgroup/job/memory.swap.max" = "0"
+  )
+  expect_identical(cgroup_room(root), c(memory = 2e8, swap = 0, both = Inf))
+  skip_if_not(ps::ps_is_supported())
+  expect_identical(spare_bytes("Linux", root), 2e8)
+  expect_gt(spare_bytes("Darwin", root), ps::ps_disk_usage(root)$available)
+  # Version 1, where a container sees its own group at the top.
+  write(
+    "proc/self/cgroup" = c("5:cpu:/", "4:memory:/docker/abc"),
+    "sys/fs/cgroup/memory/memory.limit_in_bytes" = "400000000",
+    "sys/fs/cgroup/memory/memory.usage_in_bytes" = "100000000",
+    "sys/fs/cgroup/memory/memory.memsw.limit_in_bytes" = "400000000",
+    "sys/fs/cgroup/memory/memory.memsw.usage_in_bytes" = "150000000"
+  )
+  expect_identical(spare_bytes("Linux", root), 2.5e8)
+})

@@ -122,3 +122,49 @@ test_that("prices set with a thin space are not taken for labels", {
   x <- data.frame(price = paste0("\u20ac\u2009", 1:4), a = c(1.5, 2, 4, 9))
   expect_refusal(hc_tree(x), "text", "\"price\"")
 })
+
+test_that("a key is never a feature, whatever it is called", {
+  bare <- data.frame(USArrests, row.names = NULL)
+  keyed <- function(name, key) cbind(stats::setNames(data.frame(key), name), bare)
+  for (name in c("ID#", "Customer ID", "id_customer", "patientID", "...1")) {
+    expect_message(tree <- hc_tree(keyed(name, 17 * 50:1), scale = "sd"), class = "hclustkit_message_id")
+    expect_identical(tree$recipe$columns, names(bare))
+    expect_match(hc_spec(tree)$value[1], paste0("`", name, "` as the labels"), fixed = TRUE)
+  }
+  for (x in list(keyed("SKU", 1001:1050), keyed("CustNo", 17 * 1:50), keyed("customerid", 17 * 50:1))) {
+    expect_refusal(hc_tree(x), "row_numbers", "`labels`")
+    expect_identical(hc_tree(x, scale = "sd", labels = names(x)[1])$recipe$columns, names(bare))
+    expect_identical(hc_tree(x, scale = "sd", labels = FALSE)$recipe$columns, names(x))
+  }
+  expect_refusal(hc_tree(keyed("customer_id", c(1:49, 3))), "labels", "\"3\" is repeated")
+  x <- cbind(keyed("store_id", rep(1:2, 25)), state = state.name, day = 20200101L + 0:49 %% 28L)
+  expect_message(tree <- hc_tree(x, scale = "sd"), "\"store_id\" and \"day\" for nothing")
+  expect_identical(tree$recipe$columns, names(bare))
+  for (x in list(women, longley, pressure, data.frame(state.x77[order(state.x77[, 1]), ]))) {
+    expect_identical(hc_tree(x, scale = "sd")$recipe$columns, names(x))
+  }
+})
+
+test_that("a column of dates is announced, and a list column refused", {
+  x <- data.frame(day = as.Date("2020-01-01") + 0:11, clean, row.names = NULL)
+  expect_message(hc_tree(x, scale = "sd"), "column \"day\" as the labels")
+  x$day <- lapply(1:12, function(i) c(i, i))
+  expect_refusal(hc_tree(x), "text", "\"day\" of `x` is a list")
+})
+
+test_that("a title or a row of units is named by its row and value", {
+  lines <- csv_lines(clean)
+  titled <- through_csv(c("Arrests,,,,", lines))
+  expect_refusal(hc_tree(titled), "text", "\"Murder\" in row 1, which is not a number. If that row is a title")
+  expect_refusal(hc_tree(through_csv(append(lines, ",rate,rate,%,rate", 1))), "text", "\"rate\" in row 1")
+  prices <- c("Price,Close,Close", "Ticker,A,B", "Date,,", paste0("2020-01-0", 1:9, ",", 1:9, ",7"))
+  expect_refusal(hc_series(through_csv(prices)), "dates", "\"Ticker\" in row 1")
+})
+
+test_that("64-bit integers are read by value in a session that has not loaded bit64", {
+  skip_on_cran()
+  skip_if_not_installed("bit64")
+  file <- withr::local_tempfile()
+  saveRDS(data.frame(a = bit64::as.integer64(c(0, 2, 5))), file)
+  expect_identical(callr::r(function(file) c(hclustkit::dist(readRDS(file))), list(file)), c(2, 5, 3))
+})

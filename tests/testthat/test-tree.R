@@ -5,7 +5,7 @@ test_that("without ties every engine gives the tree of stats", {
     x <- random_rows(pick(c(2:20, 20:300)), pick(c(1, 1, 2, 3, 6, 15)), pick(c("normal", "tiny")))
     linkage <- pick(all_linkages)
     ours <- with_engine(pick(engines), quiet_tree(x, linkage))
-    same_tree(ours, stats_tree(stats::dist(x), linkage), 1e-10)
+    same_tree(ours, stats_tree(x86_dist(x), linkage), 1e-10)
   })
 })
 
@@ -15,7 +15,7 @@ test_that("with ties, up to 2,000 rows give the tree of stats", {
     linkage <- pick(all_linkages)
     metric <- if (linkage %in% geometric_linkages) "euclidean" else pick(stats_metrics[-(4:5)])
     same_tree(
-      quiet_tree(x, linkage, metric, p = 3), stats_tree(stats::dist(x, metric, p = 3), linkage)
+      quiet_tree(x, linkage, metric, p = 3), stats_tree(x86_dist(x, metric, p = 3), linkage)
     )
   })
   withr::local_seed(1)
@@ -78,7 +78,7 @@ test_that("real tables, full of ties, are clustered exactly", {
   for (x in list(iris[1:4], faithful, quakes[1:200, c("mag", "stations")], mtcars)) {
     x <- as.matrix(x)
     for (linkage in all_linkages) {
-      expect_same_tree(quiet_tree(x, linkage), stats_tree(stats::dist(x), linkage))
+      expect_same_tree(quiet_tree(x, linkage), stats_tree(x86_dist(x), linkage))
       expect_true(is_exact(with_engine("kd_tree", quiet_tree(x, linkage)), dist(x), linkage))
     }
   }
@@ -163,7 +163,7 @@ test_that("hard shapes with more than 65,536 rows finish", {
 test_that("scaling is that of scale(), and is stored", {
   x <- as.matrix(USArrests)
   tree <- hc_tree(x, scale = "sd")
-  expect_same_tree(tree, stats::hclust(stats::dist(scale(x)), "ward.D2"))
+  expect_same_tree(tree, x86_hclust(x86_dist(scale(x)), "ward.D2"))
   expect_equal(tree$recipe$scaling$spread, unname(apply(x, 2, sd)))
   by_mad <- scale(x, apply(x, 2, median), apply(x, 2, mad))
   expect_same_tree(hc_tree(x, scale = "mad"), quiet_tree(by_mad, "ward.D2"))
@@ -195,9 +195,24 @@ test_that("geometry is enforced", {
   expect_refusal(hc_tree(x), "missing", "rows \"Alaska\" and \"California\"")
 })
 
+test_that("a `dist` is judged by its values, whatever name of a metric it has kept", {
+  d <- dist(t(sp500_px), "pearson")
+  expected <- stats::hclust(sqrt(2 * d), "ward.D2")
+  for (x in list(d, sqrt(2 * d), unserialize(serialize(d, NULL)))) expect_same_tree(hc_tree(x), expected)
+  expect_identical(hc_spec(hc_tree(sqrt(2 * d)))$value[5], "not recorded")
+  # One edited cell does not change what the rest are.
+  expect_equal(hc_tree(replace(d, 1, d[1] + 1e-9))$height, expected$height, tolerance = 1e-6)
+  root <- sqrt(dist(withr::with_seed(1, random_rows(40, 12)) > 0, "binary"))
+  expect_same_tree(hc_tree(root), x86_hclust(root, "ward.D2"))
+  for (digits in 2:4) {
+    rounded <- round(dist(scale(USArrests)), digits)
+    expect_same_tree(hc_tree(rounded), x86_hclust(rounded, "ward.D2"))
+  }
+})
+
 test_that("likely mistakes are refused", {
   m <- as.matrix(dist(c(0, 2, 5, 9)))
-  expect_refusal(hc_tree(m), "square", "as.dist(x)")
+  expect_refusal(hc_tree(m), "square", "`input = \"distances\"`")
   expect_refusal(hc_tree(as.data.frame(cor(mtcars))), "square", "I(x)")
   expect_s3_class(hc_tree(I(m)), "hclust")
   expect_refusal(hc_tree(structure(m, class = "zoo")), "series", "hc_series()")

@@ -76,12 +76,63 @@ test_that("the tasks of a daemon that dies run elsewhere, and with none left it 
   expect_refusal(resample(20000, "test"), "workers", "died")
 })
 
-test_that("a daemon that joins late is sent the job", {
+test_that("a busy daemon delays nothing, and the pool goes on if it dies", {
+  skip_on_os("windows")
+  pids <- local_daemons(2)
+  expected <- resample(60, NULL)
+  own <- mirai::mirai(Sys.sleep(600), .compute = "test")
+  expect_identical(resample(60, "test"), expected)
+  expect_true(mirai::unresolved(own))
+  free <- mirai::mirai(Sys.getpid(), .compute = "test")[]
+  signal_soon(setdiff(pids, free), tools::SIGKILL)
+  expect_identical(resample(1500, "test"), resample(1500, NULL))
+  expect_true(mirai::is_error_value(own[]))
+  expect_identical(mirai::mirai(1, .timeout = 20000, .compute = "test")[], 1)
+})
+
+test_that("an interrupt leaves the user's own task and pool running", {
+  skip_on_os("windows")
+  local_daemons(2)
+  own <- mirai::mirai(Sys.sleep(600), .compute = "test")
+  signal_soon(Sys.getpid(), tools::SIGINT)
+  expect_identical(tryCatch(resample(2e5, "test"), interrupt = function(e) "stopped"), "stopped")
+  expect_identical(mirai::mirai(1, .timeout = 20000, .compute = "test")[], 1)
+  expect_true(mirai::unresolved(own))
+  mirai::stop_mirai(own)
+})
+
+test_that("daemons that are still queued are waited for, with a message", {
+  skip_on_os("windows")
+  url <- mirai::local_url()
+  mirai::daemons(url = url, .compute = "test")
+  withr::defer(mirai::daemons(0, .compute = "test"))
+  signal_soon(Sys.getpid(), tools::SIGINT)
+  expect_identical(tryCatch(quietly(resample(60, "test")), interrupt = function(e) "stopped"), "stopped")
+  queued <- callr::r_bg(function(url) {
+    Sys.sleep(6)
+    mirai::daemon(url)
+  }, list(url))
+  withr::defer(queued$kill())
+  expect_message(result <- resample(60, "test"), "Waiting for a daemon")
+  expect_identical(result, resample(60, NULL))
+})
+
+test_that("daemons without a dispatcher, or in this very session, do the work too", {
+  expected <- resample(60, NULL)
+  withr::defer(mirai::daemons(0, .compute = "test"))
+  for (settings in list(list(2, dispatcher = FALSE), list(sync = TRUE))) {
+    do.call(mirai::daemons, c(settings, .compute = "test"))
+    expect_identical(resample(60, "test"), expected)
+    mirai::daemons(0, .compute = "test")
+  }
+})
+
+test_that("a daemon that has not had the job is sent it", {
   local_daemons(1)
-  farm <- open_farm("test", "the job")
-  farm$sent <- TRUE
+  pool <- open_pool("test", "the job")
+  pool$copies <- 1L
   result <- NULL
-  run_on_farm(farm, list("a task"), "paste", "Testing", function(i, value) result <<- value)
+  run_on_pool(pool, list("a task"), "paste", "Testing", function(i, value) result <<- value)
   expect_identical(result, "the job a task")
 })
 

@@ -1,0 +1,96 @@
+#' @rdname summary.hc_groups
+#' @export
+augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) {
+  groups <- check_groups(x, "x")
+  rows <- has_data(groups$tree) && groups$tree$recipe$kind == "rows"
+  if (!is.null(newdata)) {
+    cluster <- stats::predict(groups, newdata, ...)
+    data <- if (is_series(groups$tree)) data.frame(id = names(cluster)) else newdata
+    if (length(cluster) == 1L && is.null(dim(data))) data <- t(data)
+  } else if (is.null(data)) {
+    cluster <- groups$cluster
+    data <- if (rows) groups$tree[["data"]] else as.data.frame(groups)["id"]
+  } else {
+    cluster <- groups$cluster[objects_of_rows(data, groups$tree)]
+  }
+  if (!is.data.frame(data)) data <- as.data.frame(data)
+  data$.cluster <- factor(unname(cluster), group_numbers(groups))
+  data
+}
+
+# Which object each row of a table is: by its label, or else by its features, or else by position.
+objects_of_rows <- function(data, tree) {
+  if (!is.data.frame(data) && !is.atomic(data)) {
+    abort("input", "`data` must be a data frame or a matrix, not ", describe(data), ".")
+  }
+  table <- as_table(data)
+  own <- tree_objects(tree, all = TRUE)
+  rows <- if (!anyDuplicated(own$labels)) table_objects(table, own, "`data`")
+  if (!is.null(rows$labels)) {
+    return(join_objects(rows, own))
+  }
+  recipe <- recipe_of(tree)
+  columns <- if (!anyDuplicated(recipe[["columns"]])) match_labels(recipe[["columns"]], names(table$columns))
+  by_position <- function() join_objects(new_objects(length(table$rows), NULL, "`data`"), own)
+  if (length(columns) && !anyNA(columns)) {
+    if (has_data(tree)) {
+      places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
+      if (!is.null(places)) {
+        return(places)
+      }
+    } else if (!is.character(table$labels)) {
+      # That tests the order of the rows against the tree.
+      space_of(tree, as.data.frame(data)[order(original_rows(table, own, by_position)), , drop = FALSE])
+      return(original_rows(table, own, by_position))
+    }
+  }
+  original_rows(table, own, function() {
+    places <- by_position()
+    inform("position", "`data` has no labels to match, so its rows are taken to be in the order that was clustered.")
+    places
+  })
+}
+
+# Where objects have no labels, the row names of a data frame still tell where sorted rows came from.
+original_rows <- function(table, own, otherwise) {
+  rows <- table$labels
+  if (is.null(own$labels) && length(rows) == own$count && core_is_order(rows)) rows else otherwise()
+}
+
+# The row of `fitted` that each row of `x` is, or NULL if their values do not tell. Ranks serve where
+# the tree was fitted on scaled columns.
+match_features <- function(x, fitted, by_position) {
+  ranks <- function(m) apply(m, 2L, function(column) match(column, sort(unique(column))))
+  same_rows <- sum(rowSums(!is.na(x)) > 0) == nrow(fitted) || nrow(x) == nrow(fitted)
+  moved <- FALSE
+  for (view in list(identity, ranks)[c(TRUE, same_rows)]) {
+    own <- row_codes(rbind(view(fitted), view(x)))
+    given <- own[-seq_len(nrow(fitted))]
+    own <- own[seq_len(nrow(fitted))]
+    places <- match(given, own)
+    if (same_rows && any(!is.na(places)) && all(is.na(places) | own[by_position()] == given, na.rm = TRUE)) {
+      return(by_position())
+    }
+    if (all(!is.na(places) | rowSums(!is.na(x)) == 0)) {
+      return(places)
+    }
+    moved <- moved || any(!is.na(places))
+  }
+  if (moved) {
+    abort(
+      "labels", "`data` has some rows of the tree in another order, and some that it lacks. Fit with a ",
+      "column of `labels`, or pass these rows as `newdata`."
+    )
+  }
+}
+
+# Equal rows, to twelve digits, get the same number.
+row_codes <- function(x) {
+  codes <- numeric(nrow(x))
+  for (j in seq_len(ncol(x))) {
+    column <- signif(x[, j], 12L)
+    codes <- codes * nrow(x) + match(column, column)
+    codes <- as.double(match(codes, codes))
+  }
+  codes
+}

@@ -1,0 +1,120 @@
+# The one way in for hc_tree(). A dataset is a list of its `kind`, its objects `x` (a matrix with
+# the labels as row names, or a `dist`), and what its recipe records of the reading.
+
+read_dataset <- function(x, labels, input) {
+  if (inherits(x, "dist")) {
+    x <- check_dist(x, "x")
+    return(list(kind = "dist", x = x, distance = metric_of(x)))
+  }
+  if (inherits(x, "zoo")) {
+    abort(
+      "series", "`x` is a time series, and `hc_tree()` clusters rows. Use `hc_series()` to ",
+      "cluster its columns, or `as.matrix(x)` to cluster its dates."
+    )
+  }
+  if (is.null(input) && !inherits(x, "AsIs")) check_not_square(x, labels)
+  if (is.null(input) || input == "rows") read_rows(x, labels, "x") else read_square(x, labels, input, "x")
+}
+
+read_rows <- function(x, labels, arg) {
+  if (!is.data.frame(x) && (is.null(labels) || isFALSE(labels))) {
+    x <- unclass(as_numeric_matrix(x, arg))
+    return(list(kind = "rows", x = x, columns = colnames(x), width = ncol(x)))
+  }
+  table <- drop_empty_rows(as_table(x))
+  types <- column_types(table, arg)
+  if (length(table$empty)) {
+    inform("empty", "Dropped empty ", name_items(table$empty, NULL), " of `", arg, "`.")
+    # Closing up the rows must not lose track of which row each leaf is.
+    if (is.null(table$labels) && min(table$empty) < max(0L, table$rows)) table$labels <- table$rows
+  }
+  if ("empty" %in% types) {
+    inform("empty", "Dropped empty ", column_text(table, which(types == "empty"), arg, "column"), ".")
+  }
+  roles <- if (!isFALSE(labels)) row_roles(table, types, labels, arg)
+  if (length(roles$label)) table$labels <- as_labels(table$columns[[roles$label]])
+  x <- table_matrix(table, setdiff(which(types != "empty"), unlist(roles)), arg)
+  last <- if (nrow(x) > 2L) rownames(x)[nrow(x)]
+  if (any(grepl("^\\s*((grand )?totals?|sum)[[:punct:][:space:]]*$", as_text(last), TRUE))) {
+    abort("total", "The last row of `", arg, "` is ", quoted(last), ", which is no object to cluster. Drop it.")
+  }
+  names_of <- function(j) if (length(j)) names(table$columns)[j]
+  said <- roles_text(list(label = if (is.null(labels)) names_of(roles$label), ignored = names_of(roles$keys)), quoted)
+  if (length(said)) inform("id", "Using ", enumerate(said), ". `labels` overrides that.")
+  list(
+    kind = "rows", x = x, columns = colnames(x), width = ncol(x), empty = table$empty,
+    label_column = names_of(roles$label), ignored = names_of(roles$keys)
+  )
+}
+
+# The positions of the column that gives the `label`s, and of the other `keys`: ids and dates,
+# which as features would decide the tree.
+row_roles <- function(table, types, labels, arg) {
+  evidence <- key_evidence(table, types)
+  keys <- which(evidence == "sure" | types == "time")
+  if (!is.null(labels)) {
+    label <- find_columns(table, labels, "labels")
+    return(list(label = label, keys = setdiff(keys, label)))
+  }
+  if ("likely" %in% evidence) {
+    abort(
+      "row_numbers", column_text(table, match("likely", evidence), arg), " looks like a key or saved ",
+      "row numbers. Name it in `labels`, or read the file with `row.names = 1`. If it is a feature, ",
+      "name another column in `labels`, or pass `labels = FALSE`."
+    )
+  }
+  for (j in which(types == "numerals" & evidence != "sure")) {
+    read_numbers(table$columns[[j]], column_text(table, j, arg), table$rows)
+    abort(
+      "text", column_text(table, j, arg), " holds numbers as text. Convert it with `as.numeric()`, ",
+      "or name it in `labels`."
+    )
+  }
+  text <- which(types == "text")
+  if (length(text) > 1L) {
+    abort("text", column_text(table, text, arg), " are not numeric. Keep at most one, as the `labels`, and drop the rest.")
+  }
+  unique_keys <- Filter(function(j) !anyDuplicated(table$columns[[j]]), keys)
+  label <- utils::head(c(text, unique_keys, keys[types[keys] != "time"]), 1L)
+  for (column in table$columns[label]) {
+    if (anyDuplicated(column)) {
+      abort(
+        if (length(text)) "text" else "labels", column_text(table, label, arg), " is no feature, and cannot be the labels because ",
+        quoted(as_labels(column[anyDuplicated(column)])), " is repeated. Drop it, or name it in `labels` all the same."
+      )
+    }
+  }
+  list(label = label, keys = setdiff(keys, label))
+}
+
+# Whether each column is a key: "sure" if its name says so and its values agree, "likely" on weaker
+# evidence, or else "no".
+key_evidence <- function(table, types) {
+  names <- tolower(gsub("([a-z])([A-Z])", "\\1 \\2", as_text(names(table$columns))))
+  id <- grepl("(^|[^a-z])id([^a-z]|$)", names)
+  index <- grepl("^(index|row.?(id|names?|number)?|[.]{3}1|unnamed.*0|)$", names)
+  code <- grepl("(^|[^a-z])(key|no|nr|num|number|code|name|zip|zipcode|postcode)s?[^a-z]*$", names)
+  evidence <- ifelse(types == "numerals" & (id | code), "sure", "no")
+  numbers <- which(types == "number")
+  n <- length(table$rows)
+  for (j in numbers) {
+    column <- table$columns[[j]]
+    if (!is_numbering(column, id[j])) next
+    dense <- n > 2L && isTRUE(diff(range(column)) < 1.2 * n)
+    # read.csv() calls an unnamed first column X, and fread() V1, but either may be a real name.
+    saved <- j == 1L && (names[j] == "v1" & dense | names[j] == "x" & (dense | n > 2L & isFALSE(is.unsorted(column))))
+    signs <- c(dense, n >= 20L, code[j] | grepl("(id|#)$", names[j]))
+    evidence[j] <- if (id[j] || index[j]) "sure" else if (saved || sum(signs) >= 2L) "likely" else "no"
+  }
+  # A table of nothing but such columns is one of ranks.
+  if (all(evidence[numbers] != "no")) evidence[numbers] <- "no"
+  evidence
+}
+
+# Whole numbers of which at most a tenth are repeats, unless they `may_repeat`.
+is_numbering <- function(column, may_repeat) {
+  holds <- function(x) {
+    all(x == round(x), na.rm = TRUE) && (may_repeat || sum(duplicated(x)) <= length(x) %/% 10L)
+  }
+  is.numeric(column) && holds(column[seq_len(min(length(column), 30L))]) && holds(column)
+}

@@ -1,0 +1,111 @@
+# Square tables of distances, correlations or covariances: whole or as either triangle, and with or
+# without a column of labels.
+
+# The ways to read `x` as a square matrix. An empty row or column may be debris, or the tip of a
+# triangle.
+square_readings <- function(x, labels, arg) {
+  if (!is.data.frame(x) && !(is.matrix(x) && (ncol(x) - nrow(x)) %in% 0:1)) {
+    return(list())
+  }
+  table <- as_table(x)
+  trimmed <- drop_empty_rows(table)
+  if (length(trimmed$rows) > length(table$columns)) {
+    return(list())
+  }
+  unnamed <- is_placeholder(names(table$columns))
+  trimmed$columns[unnamed & column_types(table, arg) == "empty"] <- NULL
+  Filter(length, lapply(if (identical(trimmed, table)) list(table) else list(trimmed, table), as_square, labels, arg))
+}
+
+as_square <- function(table, labels, arg) {
+  types <- column_types(table, arg)
+  label <- if (is.character(labels)) find_columns(table, labels, "labels") else which(types %in% c("text", "time"))
+  n <- length(table$rows)
+  if (is.null(labels) && !length(label) && length(types) == n + 1L && !anyDuplicated(table$columns[[1L]]) && (types[1L] == "numerals" || is_whole(table$columns[[1L]]))) label <- 1L
+  if (n < 2L || length(label) > 1L || length(types) - length(label) != n) {
+    return(NULL)
+  }
+  if (length(label)) table$labels <- as_labels(table$columns[[label]])
+  m <- table_matrix(table, setdiff(seq_along(types), label), arg)
+  if (is.null(table$labels) && !all(is_placeholder(colnames(m)))) rownames(m) <- colnames(m)
+  columns <- match_labels(as.character(rownames(m)), colnames(m))
+  if (identical(columns, c(2:n, NA))) {
+    # As print() shows a `dist`: without the first row and the last column.
+    m <- rbind(NA, cbind(m, NA))
+    rownames(m)[1L] <- colnames(m)[1L]
+  } else if (length(columns) && core_is_order(columns)) {
+    m <- columns_of(m, columns)
+  }
+  m
+}
+
+# The `pairs` in the order of a `dist`, and how far the two triangles are `apart` on average. One
+# that holds only zeros and blanks is taken to be left out.
+fold_square <- function(m) {
+  sides <- cbind(m[lower.tri(m)], t(m)[lower.tri(m)])
+  sides[, colSums(sides != 0, na.rm = TRUE) == 0 & c(any(sides != 0, na.rm = TRUE))] <- NA
+  apart <- abs(sides[, 1L] - sides[, 2L])
+  list(pairs = rowMeans(sides, na.rm = TRUE), apart = sum(apart, na.rm = TRUE) / length(apart))
+}
+
+# What the diagonal of a sample allows: "correlations" if it bounds the pairs as variances do, and
+# "distances" if it is the same throughout.
+square_kinds <- function(m) {
+  pairs <- fold_square(m)$pairs
+  own <- diag(m)
+  largest <- max(0, abs(pairs), na.rm = TRUE)
+  bounded <- all(own > 0) && all(pairs^2 <= 1.02 * outer(own, own)[lower.tri(m)], na.rm = TRUE)
+  flat <- all(is.na(own)) || diff(range(own)) <= 0.05 * largest
+  c("correlations", "distances", "correlations")[c(bounded, flat, all(own %in% c(0, NA))) %in% TRUE]
+}
+
+sample_square <- function(m) m[spread_over(nrow(m), 64L), spread_over(nrow(m), 64L)]
+
+check_not_square <- function(x, labels) {
+  for (m in lapply(square_readings(x, labels, "x"), sample_square)) {
+    folded <- fold_square(m)
+    pairs <- stats::na.omit(folded$pairs)
+    n <- nrow(m)
+    # A few rows can be nearly symmetric by chance.
+    symmetric <- folded$apart <= mean(abs(pairs - mean(pairs))) * if (n < 5L) 0.05 else 0.5
+    hollow <- n > 3L && all(diag(m) %in% c(0, NA)) && all(pairs > 0)
+    plain <- if (n == 2L) m[1L] %in% 0:1 && m[2L] == m[3L] else any(pairs != 0) && sum(!duplicated(c(m))) > 1L
+    kinds <- if (isTRUE(plain && (symmetric || hollow))) square_kinds(m)
+    if (length(kinds)) {
+      advice <- paste0("`input = ", quoted(union(kinds, input_names[-1L])), "`")
+      abort(
+        "square", "`x` looks like a square table of pairs, not rows of data. Say what it holds with ",
+        advice[1L], " or ", advice[2L], "; covariances count as correlations. To cluster its rows, ",
+        "pass `input = \"rows\"` or `I(x)`."
+      )
+    }
+  }
+}
+
+read_square <- function(x, labels, input, arg) {
+  refuse <- function(...) abort("square", "`", arg, "` is no table of ", input, ": ", ...)
+  readings <- square_readings(x, labels, arg)
+  if (!length(readings)) {
+    refuse("it needs a column of numbers for each row, and at most one of labels. Drop any others.")
+  }
+  m <- Find(function(m) input %in% square_kinds(sample_square(m)), readings)
+  if (is.null(m) || (input == "distances" && all(diag(m) %in% 1) && max(m, na.rm = TRUE) == 1)) {
+    refuse("its diagonal must hold ", if (input == "distances") "zeros" else "ones or variances", ". Check `input`, and that rows and columns are in the same order.")
+  }
+  folded <- fold_square(m)
+  d <- folded$pairs
+  size <- mean(abs(d[is.finite(d)]))
+  if (isTRUE(folded$apart > size / 4)) refuse("its two triangles disagree. Set one of them to NA.")
+  if (isTRUE(folded$apart > 1e-8 * size)) inform("square", "The triangles of `", arg, "` differ slightly, so their mean is used.")
+  if (input == "correlations") {
+    sd <- sqrt(ifelse(diag(m) %in% c(0, NA), 1, abs(diag(m))))
+    d <- d / outer(sd, sd)[lower.tri(m)]
+    if (any(abs(d) > 1.01, na.rm = TRUE)) refuse("some lie beyond 1 or -1. Check `input`.")
+    d <- pmin(pmax(1 - d, 0), 2)
+  } else if (any(d < -1e-4 * size, na.rm = TRUE)) {
+    refuse("some are negative. For correlations, pass `input = \"correlations\"`.")
+  }
+  metric <- if (input == "correlations") "pearson"
+  d <- structure(pmax(d, 0), Size = nrow(m), Labels = rownames(m), Diag = FALSE, Upper = FALSE, method = metric, class = "dist")
+  list(kind = "dist", x = d, distance = metric, input = input)
+}

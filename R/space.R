@@ -1,0 +1,167 @@
+# A space is what the core measures distances in. `x` is a `dist`, or a matrix that is ready for the
+# metric, and leaf i of the tree is its object `objects[i]`. For series, `assigned` gives the objects
+# of those that were too short to be leaves. Distances are on the scale that hc_spec() states.
+
+# In the order of the C++ enum.
+forms <- c(natural = 0L, chord = 1L, squared = 2L)
+
+new_space <- function(x, recipe, objects, by_column = FALSE) {
+  stored <- inherits(x, "dist")
+  list(
+    x = x, stored = stored, by_column = by_column, distance = recipe[["distance"]],
+    metric = match(c(recipe[["distance"]], NA)[1L], metric_names), p = c(recipe[["p"]], 2)[1L],
+    form = forms[[if (measures_chords(recipe)) "chord" else "natural"]], objects = objects,
+    weights = recipe[["weights"]],
+    labels = if (stored) attr(x, "Labels") else dimnames(x)[[1L + by_column]]
+  )
+}
+
+# Our own trees take 1 - similarity as the chord between unit vectors, where they need a geometry.
+measures_chords <- function(recipe) {
+  recipe$kind != "foreign" && recipe$linkage %in% geometric_linkages && is_complement(recipe[["distance"]])
+}
+
+# `data` stands in for what the tree does not carry.
+space_of <- function(tree, data = NULL) {
+  recipe <- recipe_of(tree)
+  if (is.null(data) && !has_data(tree)) {
+    abort(
+      "no_data", "This needs the data behind the tree, which does not carry it. Pass the table ",
+      "or the `dist` as `data`, or fit with `keep_data = TRUE`."
+    )
+  }
+  space <- (if (inherits(data, "dist")) dist_space else kind_of(recipe)$space)(tree, recipe, data)
+  if (!is.null(data)) {
+    scale <- scale_of_heights(tree, space)
+    if (is.na(scale)) {
+      abort(
+        "data", "The distances in `data` are not those that the tree was made from. Pass the same ",
+        "objects, in the same order or with labels, and scaled or transformed as they were then."
+      )
+    }
+    if (space$stored && scale == "chord" && measures_chords(recipe)) space <- as_chords(space)
+  }
+  space
+}
+
+as_chords <- function(space) {
+  space[c("x", "distance")] <- list(sqrt(2 * space$x), "mantegna")
+  space
+}
+
+rows_space <- function(tree, recipe, data) {
+  if (is.null(data)) {
+    x <- apply_scaling(tree$data, recipe[["scaling"]])
+    return(new_space(x, recipe, seq_len(nrow(x))))
+  }
+  x <- read_features(data, recipe, "data")
+  own <- tree_objects(tree)
+  rows <- if (is.data.frame(data)) table_objects(as_table(data), own, "`data`")
+  if (is.null(rows$labels)) rows <- new_objects(nrow(x), rownames(x), "`data`")
+  new_space(x[join_once(own, rows, TRUE), , drop = FALSE], recipe, seq_len(own$count))
+}
+
+dist_space <- function(tree, recipe, data) {
+  if (is.null(data)) {
+    space <- new_space(tree$data, recipe, seq_len(leaf_count(tree)))
+    return(if (measures_chords(recipe)) as_chords(space) else space)
+  }
+  if (!inherits(data, "dist")) {
+    if (!is.null(recipe[["input"]])) {
+      data <- read_square(data, recipe[["label_column"]], recipe$input, "data")$x
+    } else if (isTRUE(recipe[["distance"]] %in% setdiff(metric_names, "minkowski"))) {
+      return(rows_space(tree, recipe, data))
+    } else {
+      abort("no_data", "The tree does not say how to measure rows, so `data` must be a `dist`.")
+    }
+  }
+  data <- check_dist(data, "data")
+  status <- if (is_series(tree)) recipe$status else "fitted"
+  places <- if (is_series(tree) && is.null(attr(data, "Labels")) && attr(data, "Size") != length(status)) {
+    replace(seq_along(status) * NA, status == "fitted", join_objects(tree_objects(tree), dist_objects(data, "`data`")))
+  } else {
+    join_once(tree_objects(tree, all = TRUE), dist_objects(data, "`data`"), status == "fitted")
+  }
+  space <- new_space(data, recipe, places[status == "fitted"])
+  space[c("distance", "assigned")] <- list(metric_of(data), places[status == "assigned"])
+  space
+}
+
+# The height at which two leaves merge is their distance, which tests data against a tree. Returns
+# the scale on which the heights are the distances of the space, or NA if there is none.
+scale_of_heights <- function(tree, space) {
+  recipe <- recipe_of(tree)
+  steps <- which(tree$merge[, 1L] < 0L & tree$merge[, 2L] < 0L)
+  steps <- steps[spread_over(length(steps), 1000L)]
+  pairs <- -tree$merge[steps, , drop = FALSE]
+  narrow <- narrow_space(space, list(objects = space$objects[pairs]))
+  objects <- matrix(narrow$members$objects, ncol = 2L)
+  d <- core_pair_distances(narrow$space, objects[, 1L], objects[, 2L], narrow$space$labels)
+  height <- tree$height[steps]
+  if (!is.null(space$weights) && startsWith(recipe$linkage, "ward")) {
+    factor <- 2 / rowSums(1 / matrix(space$weights[pairs], ncol = 2L))
+    height <- height / if (recipe$linkage == "ward.D2") sqrt(factor) else factor
+  }
+  # Others' trees are often fitted on squares, or on the root of a correlation distance.
+  scales <- list(same = d, chord = sqrt(2 * abs(d)), square = d^2, squared_chord = 2 * d)
+  if (recipe$kind != "foreign") scales <- scales[c(TRUE, space$stored && measures_chords(recipe), FALSE, FALSE)]
+  if (recipe$kind == "foreign" && !is_complement(space$distance)) scales <- scales[c("same", "square")]
+  # Series with gaps have had a constant added to their squares, and a missing distance filled in.
+  series <- recipe$kind == "series"
+  shifted <- series && recipe$linkage %in% setdiff(geometric_linkages, "ward.D2")
+  agrees <- vapply(scales, function(d) {
+    if (shifted) d <- sqrt(d^2 + max(0, stats::median(height^2 - d^2, na.rm = TRUE)))
+    slack <- 1e-3 * abs(height) + 1e-4 * max(0, abs(height[is.finite(height)])) + 1e-12 * abs(tree$height[length(tree$height)])
+    isTRUE(all(d == height | abs(d - height) <= slack, na.rm = series))
+  }, NA)
+  names(scales)[agrees][1L]
+}
+
+# At most `most` of 1 to n, evenly spaced.
+spread_over <- function(n, most) {
+  if (n <= most) seq_len(n) else as.integer(round(seq(1, n, length.out = most)))
+}
+
+# The core prepares every row that it is given, so give it only those that are needed.
+narrow_space <- function(space, members) {
+  if (!space$stored && !space$by_column && length(members$objects) < nrow(space$x) / 2) {
+    space$x <- space$x[members$objects, , drop = FALSE]
+    space$labels <- if (is.null(space$labels)) members$objects else space$labels[members$objects]
+    members$objects <- seq_along(members$objects)
+  }
+  list(space = space, members = members)
+}
+
+# The columns that a tree was fitted on, taken from other rows and scaled as in that fit.
+read_features <- function(x, recipe, arg) {
+  columns <- recipe[["columns"]]
+  width <- recipe[["width"]]
+  if (is.null(dim(x)) && is.atomic(x) && length(x) && isTRUE(width > 1L)) x <- t(x)
+  x <- if (!is.null(columns) && !is.null(colnames(x)) && !identical(colnames(x), columns)) {
+    select_columns(x, columns, recipe[["label_column"]], arg)
+  } else if (is.data.frame(x) && is.null(columns) && !identical(ncol(x), width)) {
+    # A table with columns to spare has labels among them.
+    rows <- read_rows(x, NULL, arg)
+    rows$x[join_objects(new_objects(nrow(x), NULL, arg), new_objects(nrow(rows$x), NULL, arg, rows)), , drop = FALSE]
+  } else {
+    as_numeric_matrix(x, arg)
+  }
+  if (!is.null(width) && ncol(x) != width) {
+    abort("columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", width, ". Pass the same ones.")
+  }
+  check_finite(x, rownames(x), arg)
+  apply_scaling(x, recipe[["scaling"]])
+}
+
+select_columns <- function(x, columns, label_column, arg) {
+  present <- colnames(x)
+  check_unique(columns, "the tree's columns")
+  check_unique(present[present %in% columns], paste0("the columns of `", arg, "`"))
+  places <- match_labels(columns, present)
+  if (anyNA(places)) {
+    abort("columns", "`", arg, "` lacks ", name_items(which(is.na(places)), columns, "column"), ". Add or rename it.")
+  }
+  table <- as_table(x)
+  if (isTRUE(label_column %in% present)) table$labels <- as_labels(table$columns[[label_column]])
+  table_matrix(table, places, arg)
+}

@@ -1,0 +1,201 @@
+# Results are plain lists, which anyone can edit. Every function that takes one checks it here
+# first, after bringing it to the current format.
+
+# Stops at the first of the named conditions in `...` that fails, or cannot even be worked out.
+check_fields <- function(cause, arg, ...) {
+  i <- 0L
+  sound <- tryCatch(
+    {
+      while (i < ...length() && isTRUE(...elt(i + 1L))) i <- i + 1L
+      i == ...length()
+    },
+    error = function(error) FALSE,
+    warning = function(warning) FALSE
+  )
+  if (!sound) {
+    abort(
+      cause, "`", arg, "$", ...names()[i + 1L], "` is damaged, or does not fit the rest of `", arg,
+      "`. Make the object again, and edit only copies of its parts."
+    )
+  }
+}
+
+check_result <- function(x, class, maker, cause, arg) {
+  if (!inherits(x, class) || !is.list(x)) {
+    abort(cause, "`", arg, "` must be the result of `", maker, "()`, not ", describe(x), ".")
+  }
+}
+
+is_whole <- function(x) is.numeric(x) && all(is.finite(x) & x == round(x))
+
+is_count <- function(x, least = 1, most = .Machine$integer.max) {
+  is_number(x) && x == round(x) && x >= least && x <= most
+}
+
+is_vector <- function(x, type, size = length(x)) is.vector(x, type) && length(x) == size
+
+is_finite <- function(x, size) is_vector(x, "double", size) && core_all_finite(x)
+
+# Increasing positions among `count` things.
+is_positions <- function(x, count) {
+  is_vector(x, "integer") && length(x) > 0L && !is.unsorted(c(0L, x, count + 1L), strictly = TRUE)
+}
+
+is_matrix <- function(x, type, rows, columns = ncol(x)) {
+  typeof(x) == type && !is.object(x) && is.matrix(x) && nrow(x) == rows && ncol(x) == columns
+}
+
+is_table <- function(x, numbers, texts = NULL) {
+  is.data.frame(x) && all(vapply(x[numbers], is.numeric, NA), vapply(x[texts], is.character, NA)) &&
+    all(lengths(x) == nrow(x) & vapply(x, NROW, 0L) == nrow(x))
+}
+
+# Returns the tree with `merge` and `order` as integers and `height` as doubles.
+check_tree <- function(tree, arg = "tree") {
+  if (!inherits(tree, "hclust") || !is.list(tree)) {
+    remedy <- if (inherits(tree, "hc_groups")) {
+      "Pass its `$tree`."
+    } else {
+      "Fit data with `hc_tree()`, or convert another kind of tree with `as.hclust()`."
+    }
+    abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
+  }
+  malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ". Make it again.")
+  tree$merge <- check_merge(tree[["merge"]], malformed)
+  n <- leaf_count(tree)
+  height <- tree[["height"]]
+  if (!is.numeric(height) || length(height) != n - 1L || anyNA(height)) {
+    malformed("`height` must be ", count_text(n - 1L), " numbers, none missing")
+  }
+  if (!is_vector(height, "double")) tree$height <- as.double(height)
+  order <- tree[["order"]]
+  if (!is_vector(order, "integer") && is_whole(order) && all(abs(order) <= n)) tree$order <- as.integer(order)
+  if (!is_vector(tree[["order"]], "integer", n) || !core_is_order(tree$order)) {
+    malformed("`order` must hold each of 1 to ", count_text(n), " once")
+  }
+  if (is.list(tree[["labels"]])) tree$labels <- as.character(tree$labels)
+  if (!is.null(tree[["labels"]]) && !(is.atomic(tree$labels) && length(tree$labels) %in% c(0L, n))) {
+    malformed("there must be ", count_text(n), " `labels`")
+  }
+  if (is.null(tree[["recipe"]])) {
+    return(tree)
+  }
+  tree <- migrate(tree, arg)
+  recipe <- tree$recipe
+  check_fields("tree", paste0(arg, "$recipe"), kind = is_choice(recipe[["kind"]], c("rows", "dist", "series")))
+  kind_of(recipe)$validate(recipe, n, paste0(arg, "$recipe"))
+  data <- tree[["data"]]
+  check_fields("tree", arg, data = is.null(data) || kind_of(recipe)$fits(data, recipe, n))
+  tree
+}
+
+check_merge <- function(merge, malformed) {
+  whole <- is.integer(merge) || (is_whole(merge) && all(abs(merge) <= length(merge)))
+  if (!is.matrix(merge) || ncol(merge) != 2L || nrow(merge) < 1L || !whole) {
+    malformed("`merge` must be a matrix of whole numbers in two columns")
+  }
+  if (!is.integer(merge)) storage.mode(merge) <- "integer"
+  step <- core_first_bad_step(merge)
+  if (step > 0L) {
+    malformed("row ", step, " of `merge` uses a leaf or cluster that does not exist or is taken")
+  }
+  merge
+}
+
+check_groups <- function(groups, arg = "groups") {
+  check_result(groups, "hc_groups", "hc_cut", "groups", arg)
+  groups <- migrate(groups, arg)
+  groups$tree <- check_tree(groups[["tree"]], paste0(arg, "$tree"))
+  objects <- tree_objects(groups$tree, all = TRUE)
+  cluster <- groups[["cluster"]]
+  check_fields(
+    "groups", arg,
+    rule = is_rule(groups[["rule"]], leaf_count(groups$tree)),
+    cluster = is_vector(cluster, "integer", objects$count) && identical(names(cluster), objects$labels) &&
+      min(1L, cluster, na.rm = TRUE) == 1L && follows_cut(groups),
+    last_number = is_count(groups[["last_number"]], max(0L, cluster, na.rm = TRUE)),
+    size = length(groups[["size"]]) == max(0L, cluster, na.rm = TRUE) &&
+      identical(groups$size, tabulate(cluster, length(groups$size))),
+    k = identical(groups[["k"]], sum(groups$size > 0L)),
+    h_range = is_vector(groups[["h_range"]], "double", 2L)
+  )
+  groups
+}
+
+is_rule <- function(rule, n) {
+  is_count(rule[["min_size"]]) && if (is.null(rule[["h"]])) {
+    is_count(rule[["k"]], 1, n) && is_count(rule[["steps"]], 0, n - 1L)
+  } else {
+    is_number(rule[["h"]]) && is_number(rule[["limit"]])
+  }
+}
+
+# Whether the groups are those that their rule cuts from their tree, under any numbers.
+follows_cut <- function(groups) {
+  tree <- groups$tree
+  group <- leaf_groups(groups)
+  cut <- core_groups(tree$merge, tree$height, steps_made(tree, groups$rule), groups$rule$min_size, NULL)
+  numbers <- group[match(seq_len(cut$k), cut$cluster)]
+  identical(numbers[cut$cluster], group) && !anyNA(numbers) && !anyDuplicated(numbers) &&
+    (!is_series(tree) || {
+      status <- tree$recipe$status
+      all(groups$cluster[status == "assigned"] %in% c(numbers, NA), is.na(groups$cluster[!has_group(status)]))
+    })
+}
+
+check_roll <- function(roll, arg = "roll") {
+  check_result(roll, "hc_roll", "hc_roll", "argument", arg)
+  roll <- migrate(roll, arg)
+  settings <- roll[["settings"]]
+  check_fields(
+    "roll", arg,
+    times = is_times(roll[["times"]]),
+    settings = all(vapply(settings[c("k", "window", "every", "lag", "min_size")], is_count, NA)) &&
+      is.null(settings$margin) + is_number(settings$margin) == 1L && (isTRUE(settings$has_universe) || isFALSE(settings$has_universe)),
+    ends = is_whole(roll[["ends"]]) && identical(
+      as.double(roll$ends), as.double(seq(settings$window, length(time_keys(roll$times)), settings$every))
+    ),
+    group = is_matrix(roll[["group"]], "integer", length(roll$ends)) && is.character(colnames(roll$group)) &&
+      min(1L, roll$group, na.rm = TRUE) == 1L,
+    status = is_matrix(roll[["status"]], "character", length(roll$ends), ncol(roll$group)) &&
+      identical(dimnames(roll$status), dimnames(roll$group)) && all(roll$status %in% status_names) &&
+      all(has_group(roll$status) == !is.na(roll$group)),
+    recipe = identical(roll[["recipe"]][["kind"]], "series")
+  )
+  validate_series_method(roll$recipe, "roll", paste0(arg, "$recipe"))
+  roll
+}
+
+is_times <- function(times) {
+  keys <- time_keys(times)
+  numbered <- times[["unit"]] %in% c("number", "position")
+  is_choice(times[["unit"]], c(calendar_units, "number", "position")) && length(keys) > 0L &&
+    !is.unsorted(keys, strictly = TRUE) && is.null(times[["wall"]]) == numbered &&
+    all(vapply(times[names(times) %in% time_fields], is_finite, NA, length(keys))) &&
+    all(abs(c(0, times[["wall"]], times[["instant"]])) < 1e12) && (!numbered || identical(keys, times[["number"]])) &&
+    all(vapply(times[names(times) %in% c("zone", "unsure")], is_string, NA))
+}
+
+check_stability <- function(x, arg) {
+  check_result(x, "hc_stability", "hc_stability", "argument", arg)
+  x <- migrate(x, arg)
+  check_fields(
+    "argument", arg,
+    groups = is_table(x[["groups"]], c("group", "size", "jaccard", "jaccard_se")) && ncol(x$groups) == 6L &&
+      is_table(x$groups, names(x$groups)) && nrow(x$groups) > 0L,
+    members = is_table(x[["members"]], "group"), B = is_count(x[["B"]]),
+    block = is.null(x[["block"]]) || is_number(x$block)
+  )
+  x
+}
+
+check_sensitivity <- function(x, arg) {
+  check_result(x, "hc_sensitivity", "hc_sensitivity", "argument", arg)
+  x <- migrate(x, arg)
+  check_fields(
+    "argument", arg,
+    variants = is_table(x[["variants"]], c("ari", "n"), c("choice", "value")) && !any(is.infinite(x$variants$ari)),
+    overlap = is_matrix(x[["overlap"]], "double", nrow(x$variants)) && all(lengths(dimnames(x$overlap))[1:2] > 0L)
+  )
+  x
+}

@@ -1,0 +1,21 @@
+// Series observed on the same days.
+#pragma once
+
+#include "base/types.h"
+
+namespace hk {
+
+// Stored one after another, as the columns of an R matrix are. A missing value is NaN.
+template <class T>
+struct PanelOf {
+  T* values;
+  Index days;
+  Index series;
+
+  Span<T> operator[](Index s) const { return {values + Offset{s} * days, days}; }
+};
+
+using Panel = PanelOf<double>;
+using ConstPanel = PanelOf<const double>;
+
+}  // namespace hk
