@@ -22,11 +22,16 @@ check_given <- function(...) {
   }
 }
 
-abort_missing <- function(arg) abort("argument", "`", arg, "` is missing, and has no default. Pass it.")
+abort_missing <- function(arg) {
+  abort("argument", "`", arg, "` is missing, and has no default. Pass it.")
+}
 
 check_no_dots <- function(...) {
   if (...length()) {
-    abort("argument", "Unknown ", name_items(seq_len(...length()), ...names(), "argument"), ". Check the spelling.")
+    abort(
+      "argument", "Unknown ", name_items(seq_len(...length()), ...names(), "argument"),
+      ". Check the spelling."
+    )
   }
 }
 
@@ -110,7 +115,10 @@ check_flag <- function(x, arg) {
 
 check_zone <- function(tz) {
   if (!is.null(tz) && !is_choice(tz, OlsonNames())) {
-    abort("argument", "`tz` must be one of `OlsonNames()`, such as \"Asia/Tokyo\", not ", describe(tz), ".")
+    abort(
+      "argument", "`tz` must be one of `OlsonNames()`, such as \"Asia/Tokyo\", not ", describe(tz),
+      "."
+    )
   }
   tz
 }

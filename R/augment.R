@@ -29,36 +29,32 @@ objects_of_rows <- function(data, tree) {
   if (!is.null(rows$labels)) {
     return(join_objects(rows, own))
   }
-  recipe <- recipe_of(tree)
-  columns <- if (!anyDuplicated(recipe[["columns"]])) match_labels(recipe[["columns"]], names(table$columns))
+  columns <- recipe_of(tree)[["columns"]]
+  columns <- if (!anyDuplicated(columns)) match_labels(columns, names(table$columns))
+  has_features <- length(columns) && !anyNA(columns)
   by_position <- function() join_objects(new_objects(length(table$rows), NULL, "`data`"), own)
-  if (length(columns) && !anyNA(columns)) {
-    if (has_data(tree)) {
-      places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
-      if (!is.null(places)) {
-        return(places)
-      }
-    } else if (!is.character(table$labels)) {
-      # That tests the order of the rows against the tree.
-      space_of(tree, as.data.frame(data)[order(original_rows(table, own, by_position)), , drop = FALSE])
-      return(original_rows(table, own, by_position))
+  if (has_features && has_data(tree)) {
+    places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
+    if (!is.null(places)) {
+      return(places)
     }
   }
-  original_rows(table, own, function() {
-    places <- by_position()
-    inform("position", "`data` has no labels to match, so its rows are taken to be in the order that was clustered.")
-    places
-  })
+  # The row names of a sorted data frame still tell where its rows came from.
+  numbered <- is.null(own$labels) && length(table$labels) == own$count &&
+    core_is_order(table$labels)
+  places <- if (numbered) table$labels else by_position()
+  if (has_features && !has_data(tree)) {
+    # This stops unless the rows in that order give the tree's heights.
+    features <- unname(table_matrix(table, columns, "data"))
+    space_of(tree, features[match(seq_len(own$count), places), , drop = FALSE])
+  } else if (!numbered) {
+    inform("position", "`data` has no labels to match, so its rows are taken in the fitted order.")
+  }
+  places
 }
 
-# Where objects have no labels, the row names of a data frame still tell where sorted rows came from.
-original_rows <- function(table, own, otherwise) {
-  rows <- table$labels
-  if (is.null(own$labels) && length(rows) == own$count && core_is_order(rows)) rows else otherwise()
-}
-
-# The row of `fitted` that each row of `x` is, or NULL if their values do not tell. Ranks serve where
-# the tree was fitted on scaled columns.
+# The row of `fitted` that each row of `x` is, or NULL if their values do not tell. Ranks serve
+# where the tree was fitted on scaled columns.
 match_features <- function(x, fitted, by_position) {
   ranks <- function(m) apply(m, 2L, function(column) match(column, sort(unique(column))))
   same_rows <- sum(rowSums(!is.na(x)) > 0) == nrow(fitted) || nrow(x) == nrow(fitted)
@@ -68,7 +64,8 @@ match_features <- function(x, fitted, by_position) {
     given <- own[-seq_len(nrow(fitted))]
     own <- own[seq_len(nrow(fitted))]
     places <- match(given, own)
-    if (same_rows && any(!is.na(places)) && all(is.na(places) | own[by_position()] == given, na.rm = TRUE)) {
+    if (same_rows && any(!is.na(places)) &&
+      all(is.na(places) | own[by_position()] == given, na.rm = TRUE)) {
       return(by_position())
     }
     if (all(!is.na(places) | rowSums(!is.na(x)) == 0)) {
@@ -78,7 +75,8 @@ match_features <- function(x, fitted, by_position) {
   }
   if (moved) {
     abort(
-      "labels", "`data` has some rows of the tree in another order, and some that it lacks. Fit with a ",
+      "labels",
+      "`data` has some rows of the tree in another order, and some that it lacks. Fit with a ",
       "column of `labels`, or pass these rows as `newdata`."
     )
   }

@@ -1,7 +1,8 @@
 # Which rows of a table of series are observations, and which series take part in a window.
 #
-# A recipe counts in rows of the data: the `dates` on which anything traded, the `days` of the window,
-# which are observations, and under a transform the `base`, which is the observation before those.
+# A recipe counts in rows of the data: the `dates` on which anything traded, the `days` of the
+# window, which are observations, and under a transform the `base`, which is the observation before
+# those.
 
 window_statuses <- c("fitted", "assigned", "too_short", "constant", "ended", "outside")
 status_names <- c(window_statuses, "held", "no_group")
@@ -27,7 +28,11 @@ trading_dates <- function(values, prices) {
     values[rows[i], j] == values[rows[i - 1L], j] & !is.na(values[rows[i - 1L], j]) |
       is.na(values[rows[i], j])
   }
-  if (prices) rows[setdiff(seq_along(rows), rows_where_all(seq_along(rows)[-1L], p, repeats))] else rows
+  if (prices) {
+    rows[setdiff(seq_along(rows), rows_where_all(seq_along(rows)[-1L], p, repeats))]
+  } else {
+    rows
+  }
 }
 
 # The `activity` of each series on `dates`, its `values` without the stale ones, and the `observed`
@@ -66,7 +71,9 @@ place_window <- function(recipe, calendar, size = NULL, back = 0L) {
     abort(
       "window", "`window` needs ", count_text(max(size, 3L)), " observations, but `x` has only ",
       count_text(max(available, 0L)), if (recipe$transform != "none") " after the transform",
-      if (sparse) paste(", since on", count_text(sparse), "dates under half of the series have a value"),
+      if (sparse) {
+        paste(", since on", count_text(sparse), "dates under half of the series have a value")
+      },
       ". Use a shorter `window`, or more data."
     )
   }
@@ -78,14 +85,17 @@ place_window <- function(recipe, calendar, size = NULL, back = 0L) {
 }
 
 # The status of each series in the `window` of a recipe, from its `activity` on the recipe's dates.
-window_status <- function(window, activity, recipe, inside = recipe[["universe"]][max(recipe$days), ]) {
+window_status <- function(window, activity, recipe,
+                          inside = recipe[["universe"]][max(recipe$days), ]) {
   n <- nrow(window)
   columns <- core_column_summary(window)
   coverage <- core_coverage(activity, match(recipe$days, recipe$dates), recipe$max_stale)
   status <- rep("too_short", ncol(window))
   status[columns$count >= min(recipe$min_obs, n)] <- "assigned"
   # A missing price costs two returns, so half of the prices may leave only a quarter of those.
-  status[10 * coverage$live >= 9 * n & 2 * coverage$valued >= n & columns$count >= max(3, n / 4)] <- "fitted"
+  status[
+    10 * coverage$live >= 9 * n & 2 * coverage$valued >= n & columns$count >= max(3, n / 4)
+  ] <- "fitted"
   constant <- columns$sd == 0 & (status != "too_short" | coverage$stale)
   status[coverage$ended] <- "ended"
   status[constant] <- "constant"
@@ -113,4 +123,6 @@ report_status <- function(status, recipe, days = length(recipe$days), heading = 
   }
 }
 
-status_of <- function(status, group) replace(unname(status), is.na(group) & has_group(status), "no_group")
+status_of <- function(status, group) {
+  replace(unname(status), is.na(group) & has_group(status), "no_group")
+}

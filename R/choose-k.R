@@ -60,11 +60,16 @@ score_cuts <- function(tree, space, k) {
   cuts <- lapply(c(1L, k), function(k) leaf_groups_at(tree, k)[delegates])
   scores <- core_score_cuts(space, members, cuts, space$labels)
   if (is.na(scores$scatter[1L])) {
-    abort("missing_distance", "Some distances in `data` are missing, so the cuts cannot be scored. Drop or impute those objects.")
+    abort(
+      "missing_distance",
+      "Some distances in `data` are missing, so the cuts cannot be scored. ",
+      "Drop or impute those objects."
+    )
   }
   wss <- if (is_complement(space$distance) && space$form == forms[["natural"]]) {
     2 * scores$scatter
-  } else if (is_straight(space$distance) && !space$stored || identical(space$distance, "mantegna") ||
+  } else if (is_straight(space$distance) && !space$stored ||
+    identical(space$distance, "mantegna") ||
     space$stored && looks_euclidean(space$x)) {
     scores$squared_scatter
   }
@@ -88,7 +93,10 @@ plot.hc_choose_k <- function(x, ...) {
     calinski_harabasz = "Calinski-Harabasz", gap = "Gap to the next merge",
     wss = "Sum of squares within"
   )
-  check_fields("argument", "x", k = is_table(x, c("k", intersect(names(titles), names(x)))) && all(is.finite(x$k)))
+  check_fields(
+    "argument", "x",
+    k = is_table(x, c("k", intersect(names(titles), names(x)))) && all(is.finite(x$k))
+  )
   shown <- Filter(function(score) any(is.finite(x[[score]])), intersect(names(titles), names(x)))
   if (!length(shown)) abort("argument", "`x` has no score to plot.")
   old <- graphics::par(

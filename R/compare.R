@@ -39,7 +39,9 @@ hc_compare <- function(a, b, k = NULL) {
     pair <- if (kinds[2L] == "dist") rev(sides) else sides
     places <- join_sides(pair[[1L]]$objects, pair[[2L]]$objects)
     shared <- which(!is.na(places))
-    result$cophenetic <- core_cophenetic_correlation(pair[[1L]]$x, shared, pair[[2L]]$x, places[shared])
+    result$cophenetic <- core_cophenetic_correlation(
+      pair[[1L]]$x, shared, pair[[2L]]$x, places[shared]
+    )
     if (is.nan(result$cophenetic)) result$cophenetic <- NA_real_
   }
   sides <- lapply(sides, function(side) {
@@ -81,7 +83,9 @@ read_side <- function(x, arg, other = NULL) {
     side("groups", unname(x$cluster), tree_objects(x$tree, subject, all = TRUE))
   } else {
     # With nothing to go by, the labels of a table are its first column.
-    if (is.null(other) && is.data.frame(x) && ncol(x) > 1L) other <- new_objects(nrow(x), x[[1L]], subject)
+    if (is.null(other) && is.data.frame(x) && ncol(x) > 1L) {
+      other <- new_objects(nrow(x), x[[1L]], subject)
+    }
     x <- read_values(x, other, arg)
     side("values", unname(x), vector_objects(x, subject))
   }
@@ -91,7 +95,9 @@ shared_objects <- function(a, b, by_position) {
   places <- (if (by_position) join_once else join_sides)(a$objects, b$objects)
   in_a <- which(!is.na(a$x) & !is.na(b$x[places]))
   in_b <- places[in_a]
-  id <- function(side, places) if (is.null(side$objects$labels)) places else side$objects$labels[places]
+  id <- function(side, places) {
+    if (is.null(side$objects$labels)) places else side$objects$labels[places]
+  }
   only <- function(side, places) id(side, which(replace(!is.na(side$x), places, FALSE)))
   list(
     a = a$x[in_a], b = b$x[in_b], id = if (is.null(a$objects$labels)) id(b, in_b) else id(a, in_a),
@@ -136,7 +142,8 @@ print.hc_comparison <- function(x, ...) {
     "argument", "x",
     n = is_count(x[["n"]], 0), ari = is_vector(x[["ari"]], "double", 1L),
     cophenetic = is.null(x$cophenetic) || is_vector(x$cophenetic, "double", 1L),
-    movers = is.null(x$movers) || is.data.frame(x$movers), table = is.null(x$table) || is.table(x$table)
+    movers = is.null(x$movers) || is.data.frame(x$movers),
+    table = is.null(x$table) || is.table(x$table)
   )
   cat(
     count_text(x$n), " objects in common; ", count_text(length(x$leavers)), " only in a, ",

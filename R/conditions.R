@@ -11,10 +11,15 @@ condition_of <- function(kind, cause, ...) {
 user_call <- function() {
   namespace <- topenv()
   methods <- getNamespaceInfo(namespace, "S3methods")
-  public <- mget(c(getNamespaceExports(namespace), paste0(methods[, 1L], ".", methods[, 2L])), namespace, inherits = TRUE)
+  public <- mget(
+    c(getNamespaceExports(namespace), paste0(methods[, 1L], ".", methods[, 2L])), namespace,
+    inherits = TRUE
+  )
   name_of <- function(frame) {
     running <- sys.function(frame)
-    if (identical(environment(running), namespace)) names(Filter(function(f) identical(f, running), public))
+    if (identical(environment(running), namespace)) {
+      names(Filter(function(f) identical(f, running), public))
+    }
   }
   parents <- sys.parents()
   frame <- caller <- Find(function(frame) length(name_of(frame)), seq_along(parents), right = TRUE)
@@ -28,7 +33,9 @@ user_call <- function() {
   call <- `attributes<-`(sys.call(frame), NULL)
   # A method goes by the name of its generic, and do.call() leaves no name at all.
   generic <- sys.frame(frame)$.Generic
-  if (is_string(generic) || is.function(call[[1L]])) call[[1L]] <- as.name(c(generic, name_of(frame))[1L])
+  if (is_string(generic) || is.function(call[[1L]])) {
+    call[[1L]] <- as.name(c(generic, name_of(frame))[1L])
+  }
   call
 }
 
@@ -67,7 +74,9 @@ roles_text <- function(roles, mark) {
   roles <- Filter(length, roles)
   vapply(names(roles), USE.NAMES = FALSE, FUN.VALUE = "", function(role) {
     names <- roles[[role]]
-    paste(if (length(names) == 1L) "column" else "columns", enumerate(mark(names)), role_phrases[[role]])
+    paste(
+      if (length(names) == 1L) "column" else "columns", enumerate(mark(names)), role_phrases[[role]]
+    )
   })
 }
 

@@ -117,7 +117,13 @@ steps_made <- function(tree, rule) {
 # Before any are dropped for being small.
 cluster_count <- function(groups) {
   rule <- groups$rule
-  leaf_count(groups$tree) - if (is.null(rule[["h"]])) rule$steps else sum(steps_made(groups$tree, rule))
+  leaf_count(groups$tree) - if (is.null(rule[["h"]])) {
+    rule$steps
+  } else {
+    sum(
+      steps_made(groups$tree, rule)
+    )
+  }
 }
 
 cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
@@ -125,7 +131,9 @@ cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
     tree$merge, tree$height, steps_made(tree, rule), rule$min_size, if (number == "plot") tree$order
   )
   names(groups$cluster) <- tree_objects(tree)$labels
-  groups <- c(groups, list(tree = tree, rule = rule, last_number = groups$k, version = format_version))
+  groups <- c(
+    groups, list(tree = tree, rule = rule, last_number = groups$k, version = format_version)
+  )
   class(groups) <- "hc_groups"
   if (is_series(tree)) add_unfitted(groups, space) else groups
 }
@@ -151,7 +159,9 @@ leaf_groups <- function(groups) {
 group_numbers <- function(groups) which(groups$size > 0L)
 
 carry_numbers <- function(groups, earlier) {
-  places <- join_sides(tree_objects(groups$tree, all = TRUE), tree_objects(earlier$tree, "`match`", TRUE))
+  places <- join_sides(
+    tree_objects(groups$tree, all = TRUE), tree_objects(earlier$tree, "`match`", TRUE)
+  )
   numbers <- best_numbers(groups$cluster, earlier$cluster[places], length(groups$size))
   fresh <- which(is.na(numbers))
   numbers[fresh] <- earlier$last_number + seq_along(fresh)

@@ -45,7 +45,9 @@ metric_of <- function(d) {
 }
 
 # Whether a metric is one that is not Euclidean as a rule.
-is_bent <- function(metric) isTRUE(metric %in% setdiff(metric_names, c("euclidean", "mantegna")))
+is_non_euclidean <- function(metric) {
+  isTRUE(metric %in% setdiff(metric_names, c("euclidean", "mantegna")))
+}
 
 # Tests a bounded sample, to the power `exponent`. By default it allows for the decimals to which
 # the distances seem to be rounded.
@@ -53,7 +55,8 @@ looks_euclidean <- function(d, tolerance = NULL, exponent = 1) {
   objects <- spread_over(attr(d, "Size"), 64L)
   sample <- core_dist_subset(d, objects, list(Size = length(objects)))
   if (is.null(tolerance)) {
-    decimals <- Find(function(digits) isTRUE(all(sample == round(sample, digits))), 0:6, nomatch = 16)
+    rounded_to <- function(digits) isTRUE(all(sample == round(sample, digits)))
+    decimals <- Find(rounded_to, 0:6, nomatch = 16)
     tolerance <- min(max(10^-decimals / mean(abs(sample)), 1e-3, na.rm = TRUE), loose_tolerance)
   }
   core_is_euclidean(if (exponent == 1) sample else sign(sample) * abs(sample)^exponent, tolerance)
@@ -69,7 +72,9 @@ straight_distances <- function(d, recipe, test) {
   # Correlations from different days need a constant added to be Euclidean, which ward.D2 ignores.
   exempt <- is_complement(metric) && recipe$linkage == "ward.D2"
   if (test && !exempt && !looks_euclidean(d)) {
-    if (is_bent(metric) && !is_complement(metric)) abort_geometry(recipe$linkage, "`x` holds ", quoted(metric), " distances")
+    if (is_non_euclidean(metric) && !is_complement(metric)) {
+      abort_geometry(recipe$linkage, "`x` holds ", quoted(metric), " distances")
+    }
     abort_geometry(
       recipe$linkage, "no points have the distances in `x` (were they squared, or computed with ",
       "missing values?)"
@@ -78,17 +83,24 @@ straight_distances <- function(d, recipe, test) {
   d
 }
 
-# For hclust(), which gives the tree of stats whatever the distances. ward.D is meant for squares.
+# For hclust(), which gives the tree of stats whatever the distances. Without the name of a metric
+# to suspect, only a clear failure is worth a warning.
 warn_unless_euclidean <- function(d, linkage) {
   metric <- metric_of(d)
-  if (identical(metric, "euclidean")) {
-    return(invisible())
+  named <- is_non_euclidean(metric)
+  # ward.D is meant for squares, and 1 - similarity is half of one.
+  squares <- linkage == "ward.D"
+  sound <- if (is_complement(metric) || identical(metric, "euclidean")) {
+    squares || !named
+  } else if (named) {
+    looks_euclidean(d)
+  } else {
+    looks_euclidean(d, loose_tolerance, if (squares) 0.5 else 1)
   }
-  tolerance <- if (!is_bent(metric)) loose_tolerance
-  if (is_complement(metric) && linkage == "ward.D2" || !looks_euclidean(d, tolerance, if (linkage == "ward.D" && !is_bent(metric)) 0.5 else 1)) {
+  if (!sound) {
     warn(
       "geometry", "Ward linkage needs Euclidean distances, but ",
-      if (is_bent(metric)) c("`d` holds ", quoted(metric), " distances") else "no points have those in `d`",
+      if (named) c("`d` holds ", quoted(metric), " distances") else "no points have those in `d`",
       ". Use average or complete linkage, or for correlations `r` the distance `sqrt(2 * (1 - r))`."
     )
   }

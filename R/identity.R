@@ -14,11 +14,17 @@ match_labels <- function(labels, among) {
   lost <- which(is.na(places))
   free <- if (length(lost)) setdiff(seq_along(among), places)
   if (length(free)) {
-    plain <- function(text) tolower(make.names(trimws(as_text(text))))
-    wanted <- plain(labels[lost])
-    offered <- plain(among[free])
-    doubtful <- c(offered[duplicated(offered)], wanted[duplicated(wanted) & !duplicated(labels[lost])])
-    places[lost] <- free[match(wanted, offered, incomparables = doubtful)]
+    plain <- function(text) tolower(trimws(as_text(text)))
+    header <- function(text) tolower(make.names(plain(text)))
+    wanted <- header(labels[lost])
+    offered <- header(among[free])
+    distinct <- wanted[!duplicated(labels[lost])]
+    doubtful <- c(offered[duplicated(offered)], distinct[duplicated(distinct)])
+    found <- free[match(wanted, offered, incomparables = doubtful)]
+    # "A+" and "A-" make the same header, but neither is the header of the other.
+    own <- plain(labels[lost])
+    other <- plain(among[found])
+    places[lost] <- replace(found, which(own != other & own != wanted & other != wanted), NA)
   }
   places
 }
@@ -82,7 +88,10 @@ join_objects <- function(own, other) {
     check_unique(other$labels, other$subject)
     places <- match_labels(own$labels, other$labels)
     if (all(is.na(places))) {
-      abort("labels", "No label of ", own$subject, " is in ", other$subject, ". Give both the same labels.")
+      abort(
+        "labels", "No label of ", own$subject, " is in ", other$subject,
+        ". Give both the same labels."
+      )
     }
     return(places)
   }
@@ -94,20 +103,25 @@ join_objects <- function(own, other) {
     match(seq_len(own$count), seq_len(own$count)[-other$empty])
   } else {
     abort(
-      "labels", "The ", count_text(own$count), " objects of ", own$subject, " cannot be matched with the ",
-      count_text(other$count), " of ", other$subject, ". Give both the same labels, or one row for each object."
+      "labels", "The ", count_text(own$count), " objects of ", own$subject,
+      " cannot be matched with the ",
+      count_text(other$count), " of ", other$subject,
+      ". Give both the same labels, or one row for each object."
     )
   }
 }
 
 # The same, where no object may be met twice. Those that are `needed` must all be met.
 join_once <- function(own, other, needed = FALSE) {
-  if (has_labels(own, other) && !identical(own$labels, other$labels)) check_unique(own$labels, own$subject)
+  if (has_labels(own, other) && !identical(own$labels, other$labels)) {
+    check_unique(own$labels, own$subject)
+  }
   places <- join_objects(own, other)
   lacking <- which(is.na(places) & needed)
   if (length(lacking)) {
     abort(
-      "labels", other$subject, " lacks ", name_items(lacking, own$labels, "object"), " of ", own$subject,
+      "labels", other$subject, " lacks ", name_items(lacking, own$labels, "object"), " of ",
+      own$subject,
       ". Pass all the data that it was made from."
     )
   }
@@ -122,13 +136,21 @@ read_values <- function(x, own, arg) {
     rows <- table_objects(table, own, arg, numbers = length(table$columns) > 1L)
     columns <- setdiff(seq_along(table$columns), rows$key)
     if (!length(columns) || (length(columns) > 1L && is.null(rows$labels))) {
-      abort("labels", "`", arg, "` needs a column of the objects' labels and one of values. Pass those two, or a vector.")
+      abort(
+        "labels", "`", arg,
+        "` needs a column of the objects' labels and one of values. Pass those two, or a vector."
+      )
     }
     x <- stats::setNames(table$columns[[columns[1L]]], rows$labels)
-    if (!is.null(names(x)) && is.atomic(x)) x <- x[!is_blank(names(x)) & !duplicated(paste(names(x), x))]
+    if (!is.null(names(x)) && is.atomic(x)) {
+      x <- x[!is_blank(names(x)) & !duplicated(paste(names(x), x))]
+    }
   }
   if (!is.atomic(x) || !length(x) || length(dim(x)) > 1L) {
-    abort("argument", "`", arg, "` must be a vector, a factor or a table of labels and values, not ", describe(x), ".")
+    abort(
+      "argument", "`", arg, "` must be a vector, a factor or a table of labels and values, not ",
+      describe(x), "."
+    )
   }
   x
 }
@@ -137,7 +159,8 @@ read_values <- function(x, own, arg) {
 join_sides <- function(own, other) {
   if (is.null(own$labels) != is.null(other$labels)) {
     abort(
-      "labels", "Objects of ", own$subject, " and ", other$subject, " cannot be matched: both need ",
+      "labels", "Objects of ", own$subject, " and ", other$subject,
+      " cannot be matched: both need ",
       "labels, or else neither. Name a vector with `setNames()`."
     )
   }

@@ -30,8 +30,8 @@ from_format_1 <- function(x) {
     # A cut at a height had no tolerance.
     x$rule$limit <- x$rule[["h"]]
   } else if (inherits(x, "hc_roll")) {
-    x$times <- times_from_format_1(x$times, x$recipe$clock)
     x$recipe <- series_from_format_1(x$recipe)
+    x$times <- times_at(x$recipe$times, x$recipe$days)
   } else if (inherits(x, "hclust") && is_series(x)) {
     x$recipe <- series_from_format_1(x$recipe)
   }
@@ -57,7 +57,9 @@ times_from_format_1 <- function(keys, clock) {
       list(unit = "date", wall = 86400 * keys),
       if (length(clock) > 1L) list(zone = clock[2L], midnights = TRUE)
     ),
-    datetime = list(unit = "stamp", instant = keys, zone = clock[2L], wall = wall_in(keys, clock[2L])),
+    datetime = list(
+      unit = "stamp", instant = keys, zone = clock[2L], wall = wall_in(keys, clock[2L])
+    ),
     number = number_times(keys),
     position = list(unit = "position", number = keys)
   )

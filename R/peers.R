@@ -5,8 +5,8 @@
 #' @param n The most peers to return.
 #' @param data The rows or the `dist` behind a tree that does not carry them. It is tested against
 #'   the tree, so it must be scaled or transformed as it was for the fit.
-#' @return A data frame with the columns `id`, `group` and `distance`, nearest first. The distance is
-#'   the one that [hc_spec()] states. There are no rows if the object is alone or has no group.
+#' @return A data frame with the columns `id`, `group` and `distance`, nearest first. The distance
+#'   is the one that [hc_spec()] states. There are no rows if the object is alone or has no group.
 #' @export
 #' @examples
 #' groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
@@ -22,13 +22,20 @@ hc_peers <- function(groups, id, n = 10, data = NULL) {
   objects <- space$objects
   if (is_series(groups$tree)) {
     status <- groups$tree$recipe$status
-    objects <- c(objects, space$assigned)[match(seq_along(status), c(which(status == "fitted"), which(status == "assigned")))]
+    objects <- c(objects, space$assigned)[
+      match(seq_along(status), c(which(status == "fitted"), which(status == "assigned")))
+    ]
     lacking <- intersect(which(is.na(objects)), c(if (length(peers)) own, peers))
     if (length(lacking)) {
-      abort("labels", "`data` lacks ", name_items(lacking, names(cluster), "series", "series"), ". Pass the distances of all series.")
+      abort(
+        "labels", "`data` lacks ", name_items(lacking, names(cluster), "series", "series"),
+        ". Pass the distances of all series."
+      )
     }
   }
-  distance <- core_pair_distances(space, rep(objects[own], length(peers)), objects[peers], space$labels)
+  distance <- core_pair_distances(
+    space, rep(objects[own], length(peers)), objects[peers], space$labels
+  )
   nearest <- utils::head(order(distance), n)
   peers <- peers[nearest]
   list2DF(list(
@@ -45,7 +52,10 @@ find_object <- function(id, labels, count) {
   }
   found <- which(labels == labels[match_labels(id, labels)])
   if (length(found) != 1L) {
-    abort("labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found), ".")
+    abort(
+      "labels", "`id` must be the label of one object, but ", quoted(id), " fits ", length(found),
+      "."
+    )
   }
   found
 }

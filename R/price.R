@@ -149,13 +149,16 @@ ward_d_costs <- function(space, series, members) {
     within <- core_member_fit(space, own, FALSE, NULL)$within
     size <- rep(own$sizes, own$sizes)
     # The members that have these days stand for the whole group.
-    costs[unique(group[kept])] <- sum_by_group((sums - within * (size - 1) / (2 * size)) / size, own$sizes)
+    costs[unique(group[kept])] <- sum_by_group(
+      (sums - within * (size - 1) / (2 * size)) / size, own$sizes
+    )
   }
   # As in dist(), the days that were compared stand for all.
   costs * members$sizes / if (space$distance == "euclidean") sqrt(mean(days)) else 1
 }
 
-# From a matrix of objects by groups, in the form that the core gives. A missing cost is passed over.
+# From a matrix of objects by groups, in the form that the core gives. A missing cost is passed
+# over.
 cheapest_two <- function(costs) {
   take <- function() {
     group <- max.col(-replace(costs, is.na(costs), Inf), "first")

@@ -13,7 +13,11 @@ read_dataset <- function(x, labels, input) {
     )
   }
   if (is.null(input) && !inherits(x, "AsIs")) check_not_square(x, labels)
-  if (is.null(input) || input == "rows") read_rows(x, labels, "x") else read_square(x, labels, input, "x")
+  if (is.null(input) || input == "rows") {
+    read_rows(x, labels, "x")
+  } else {
+    read_square(x, labels, input, "x")
+  }
 }
 
 read_rows <- function(x, labels, arg) {
@@ -29,17 +33,24 @@ read_rows <- function(x, labels, arg) {
     if (is.null(table$labels) && min(table$empty) < max(0L, table$rows)) table$labels <- table$rows
   }
   if ("empty" %in% types) {
-    inform("empty", "Dropped empty ", column_text(table, which(types == "empty"), arg, "column"), ".")
+    inform(
+      "empty", "Dropped empty ", column_text(table, which(types == "empty"), arg, "column"), "."
+    )
   }
   roles <- if (!isFALSE(labels)) row_roles(table, types, labels, arg)
   if (length(roles$label)) table$labels <- as_labels(table$columns[[roles$label]])
   x <- table_matrix(table, setdiff(which(types != "empty"), unlist(roles)), arg)
   last <- if (nrow(x) > 2L) rownames(x)[nrow(x)]
   if (any(grepl("^\\s*((grand )?totals?|sum)[[:punct:][:space:]]*$", as_text(last), TRUE))) {
-    abort("total", "The last row of `", arg, "` is ", quoted(last), ", which is no object to cluster. Drop it.")
+    abort(
+      "total", "The last row of `", arg, "` is ", quoted(last),
+      ", which is no object to cluster. Drop it."
+    )
   }
   names_of <- function(j) if (length(j)) names(table$columns)[j]
-  said <- roles_text(list(label = if (is.null(labels)) names_of(roles$label), ignored = names_of(roles$keys)), quoted)
+  said <- roles_text(
+    list(label = if (is.null(labels)) names_of(roles$label), ignored = names_of(roles$keys)), quoted
+  )
   if (length(said)) inform("id", "Using ", enumerate(said), ". `labels` overrides that.")
   list(
     kind = "rows", x = x, columns = colnames(x), width = ncol(x), empty = table$empty,
@@ -58,29 +69,34 @@ row_roles <- function(table, types, labels, arg) {
   }
   if ("likely" %in% evidence) {
     abort(
-      "row_numbers", column_text(table, match("likely", evidence), arg), " looks like a key or saved ",
-      "row numbers. Name it in `labels`, or read the file with `row.names = 1`. If it is a feature, ",
-      "name another column in `labels`, or pass `labels = FALSE`."
+      "row_numbers", column_text(table, match("likely", evidence), arg), " looks like a key or ",
+      "saved row numbers. Name it in `labels`, or read the file with `row.names = 1`. If it is a ",
+      "feature, name another column in `labels`, or pass `labels = FALSE`."
     )
   }
   for (j in which(types == "numerals" & evidence != "sure")) {
     read_numbers(table$columns[[j]], column_text(table, j, arg), table$rows)
     abort(
-      "text", column_text(table, j, arg), " holds numbers as text. Convert it with `as.numeric()`, ",
-      "or name it in `labels`."
+      "text", column_text(table, j, arg),
+      " holds numbers as text. Convert it with `as.numeric()`, or name it in `labels`."
     )
   }
   text <- which(types == "text")
   if (length(text) > 1L) {
-    abort("text", column_text(table, text, arg), " are not numeric. Keep at most one, as the `labels`, and drop the rest.")
+    abort(
+      "text", column_text(table, text, arg),
+      " are not numeric. Keep at most one, as the `labels`, and drop the rest."
+    )
   }
   unique_keys <- Filter(function(j) !anyDuplicated(table$columns[[j]]), keys)
   label <- utils::head(c(text, unique_keys, keys[types[keys] != "time"]), 1L)
   for (column in table$columns[label]) {
     if (anyDuplicated(column)) {
       abort(
-        if (length(text)) "text" else "labels", column_text(table, label, arg), " is no feature, and cannot be the labels because ",
-        quoted(as_labels(column[anyDuplicated(column)])), " is repeated. Drop it, or name it in `labels` all the same."
+        if (length(text)) "text" else "labels", column_text(table, label, arg),
+        " is no feature, and cannot be the labels because ",
+        quoted(as_labels(column[anyDuplicated(column)])),
+        " is repeated. Drop it, or name it in `labels` all the same."
       )
     }
   }
@@ -102,12 +118,16 @@ key_evidence <- function(table, types) {
     if (!is_numbering(column, id[j])) next
     dense <- n > 2L && isTRUE(diff(range(column)) < 1.2 * n)
     # read.csv() calls an unnamed first column X, and fread() V1, but either may be a real name.
-    saved <- j == 1L && (names[j] == "v1" & dense | names[j] == "x" & (dense | n > 2L & isFALSE(is.unsorted(column))))
+    saved <- j == 1L &&
+      (names[j] == "v1" & dense | names[j] == "x" & (dense | n > 2L & isFALSE(is.unsorted(column))))
     signs <- c(dense, n >= 20L, code[j] | grepl("(id|#)$", names[j]))
-    evidence[j] <- if (id[j] || index[j]) "sure" else if (saved || sum(signs) >= 2L) "likely" else "no"
+    if (saved || sum(signs) >= 2L) evidence[j] <- "likely"
+    if (id[j] || index[j]) evidence[j] <- "sure"
   }
   # A table of nothing but such columns is one of ranks.
-  if (all(evidence[numbers] != "no")) evidence[numbers] <- "no"
+  for (level in c("likely", "sure")) {
+    if (all(evidence[numbers] != "no")) evidence[numbers][evidence[numbers] == level] <- "no"
+  }
   evidence
 }
 

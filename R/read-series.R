@@ -13,15 +13,22 @@ read_series <- function(x, arg, roles = list(), tz = NULL) {
     x <- unclass(x)
   }
   # A bare matrix of measurements has no roles to settle.
-  bare <- !is.data.frame(x) && !length(roles) && (!is.matrix(x) || (is.numeric(x) && (!is.null(times) || !ncol(x) || !counts_time(x[, 1L]))))
-  series <- if (bare) list(values = as_numeric_matrix(x, arg)) else read_series_table(x, arg, roles, tz, is.null(times))
+  bare <- !is.data.frame(x) && !length(roles) &&
+    (!is.matrix(x) || (is.numeric(x) && (!is.null(times) || !ncol(x) || !counts_time(x[, 1L]))))
+  series <- if (bare) {
+    list(values = as_numeric_matrix(x, arg))
+  } else {
+    read_series_table(x, arg, roles, tz, is.null(times))
+  }
   values <- series$values
-  if (is.null(times)) times <- if (is.null(series$times)) times_of_rows(values, arg, tz) else series$times
+  if (is.null(times)) times <- series$times
+  if (is.null(times)) times <- times_of_rows(values, arg, tz)
   keys <- time_keys(times)
   if (anyDuplicated(keys)) {
     abort(
       "dates", "The date ", time_text(times, anyDuplicated(keys)), " is repeated in ",
-      if (is.character(series$roles$time)) paste("column", quoted(series$roles$time), "of "), "`", arg, "`. Keep one row for each date."
+      if (is.character(series$roles$time)) paste("column", quoted(series$roles$time), "of "), "`",
+      arg, "`. Keep one row for each date."
     )
   }
   attributes(values) <- list(dim = dim(values), dimnames = list(NULL, series_names(values, arg)))
@@ -35,7 +42,10 @@ times_of_rows <- function(values, arg, tz) {
     return(read_index(rownames(values), paste0("The row names of `", arg, "`"), tz))
   }
   if (holds_times(sub("^X", "", as_text(colnames(values))))) {
-    abort("dates", "`", arg, "` has dates as column names, but series are columns. Transpose it with `t()`.")
+    abort(
+      "dates", "`", arg,
+      "` has dates as column names, but series are columns. Transpose it with `t()`."
+    )
   }
   list(unit = "position", number = as.double(seq_len(nrow(values))))
 }
@@ -43,7 +53,10 @@ times_of_rows <- function(values, arg, tz) {
 series_names <- function(values, arg) {
   names <- colnames(values, do.NULL = FALSE, prefix = "V")
   if (any(is_blank(names))) {
-    abort("labels", "There is no name for ", name_items(which(is_blank(names)), NULL, "column"), " of `", arg, "`. Name it or drop it.")
+    abort(
+      "labels", "There is no name for ", name_items(which(is_blank(names)), NULL, "column"),
+      " of `", arg, "`. Name it or drop it."
+    )
   }
   # read.csv() tells a second "A" from the first by calling it "A.1", and readr uses "A...3".
   text <- as_text(names)
@@ -53,7 +66,8 @@ series_names <- function(values, arg) {
   if (repeated) {
     abort(
       "labels", "The name ", quoted(original[repeated]), " is repeated in `", arg, "`",
-      if (!anyDuplicated(names)) paste0(" (as ", quoted(names[repeated]), ")"), ". Drop or rename one."
+      if (!anyDuplicated(names)) paste0(" (as ", quoted(names[repeated]), ")"),
+      ". Drop or rename one."
     )
   }
   names
@@ -65,65 +79,89 @@ counts_time <- function(x) {
     return(FALSE)
   }
   steps <- diff(as.double(x))
-  holds_times(x) || (is_whole(x) && !anyDuplicated(x)) || all(abs(steps - steps[1L]) < 0.01 * abs(steps[1L]))
+  holds_times(x) || (is_whole(x) && !anyDuplicated(x)) ||
+    all(abs(steps - steps[1L]) < 0.01 * abs(steps[1L]))
 }
 
 abort_role <- function(cause, role, arg, ...) {
-  abort(cause, ..., if (arg == "x") c(" Name the right one in `", role, "`.") else " Drop the others.")
+  abort(
+    cause, ..., if (arg == "x") c(" Name the right one in `", role, "`.") else " Drop the others."
+  )
 }
 
 read_series_table <- function(x, arg, roles, tz, undated) {
   table <- drop_empty_rows(as_table(x), named = !is.data.frame(x))
   types <- column_types(table, arg)
+  if (!length(table$rows)) abort("input", "`", arg, "` has no rows. Check how it was read.")
   given <- function(role, most = 1L) {
-    if (isFALSE(roles[[role]])) integer() else if (!is.null(roles[[role]])) find_columns(table, roles[[role]], role, most)
+    if (!is.null(roles[[role]])) find_columns(table, roles[[role]], role, most)
   }
   time <- given("time")
   id <- given("id")
   value <- given("value", Inf)
   others <- function() setdiff(seq_along(types), c(time, id, value))
   if (is.null(time) && undated) time <- time_column(table, types, others(), arg)
-  times <- if (length(time)) read_index(table$columns[[time]], column_text(table, time, arg), tz, table$rows)
+  times <- if (length(time)) {
+    read_index(table$columns[[time]], column_text(table, time, arg), tz, table$rows)
+  }
   if (is.null(id) && length(time)) id <- id_column(table, types, others(), time_keys(times), arg)
   ignored <- NULL
   if (is.null(value)) {
     value <- others()
     value <- value[!(types[value] == "empty" & is_placeholder(names(table$columns)[value]))]
-    # Once the layout is known, what is not a measurement can be left out.
-    settled <- length(id) || !is.null(roles$time)
-    ignored <- value[key_evidence(table, types)[value] != "no" & !identical(roles$time, FALSE) | settled & types[value] %in% c("text", "time", "list")]
+    keys <- key_evidence(table, types) != "no" & !isFALSE(roles$time)
+    # Once the layout is known, whatever is no measurement can be left out.
+    if (length(id) || !is.null(roles$time)) keys <- keys | types %in% c("text", "time", "list")
+    ignored <- value[keys[value]]
     value <- setdiff(value, ignored)
   }
-  series <- if (length(id)) widen(table, id, value, times, arg) else list(values = table_matrix(table, value, arg), times = times)
-  found <- list(time = time, id = id, value = if (length(id) || !is.null(roles$value)) value, ignored = ignored)
+  series <- if (length(id)) {
+    widen(table, id, value, times, arg)
+  } else {
+    list(values = table_matrix(table, value, arg), times = times)
+  }
+  found <- list(
+    time = time, id = id, value = if (length(id) || !is.null(roles$value)) value, ignored = ignored
+  )
   series$roles <- lapply(Filter(length, found), function(j) names(table$columns)[j])
   inferred <- series$roles[setdiff(names(series$roles), names(roles))]
-  if (length(inferred)) inform("roles", "In `", arg, "`, using ", enumerate(roles_text(inferred, quoted)), ".")
+  if (length(inferred)) {
+    inform("roles", "In `", arg, "`, using ", enumerate(roles_text(inferred, quoted)), ".")
+  }
   series
 }
 
 time_column <- function(table, types, columns, arg) {
   found <- columns[types[columns] == "time"]
   if (length(found) > 1L) {
-    abort_role("dates", "time", arg, "There are dates in ", column_text(table, found, arg, "column"), ".")
+    abort_role(
+      "dates", "time", arg, "There are dates in ", column_text(table, found, arg, "column"), "."
+    )
   }
   if (length(found) || looks_dated(table$labels)) {
     return(found)
   }
   # Dates in another form are returned, so that reading them names the value.
   found <- Find(function(j) types[j] != "number" && looks_dated(table$columns[[j]]), columns)
+  if (is.null(found)) check_undated(table, types, columns, arg)
+  found
+}
+
+# A column of years or serial dates must not be clustered as a series.
+check_undated <- function(table, types, columns, arg) {
+  whole <- vapply(table$columns, is_whole, NA)
   evidence <- key_evidence(table, types)
-  first <- columns[1L] == 1L && evidence[1L] == "no" && counts_time(table$columns[[1L]]) && !all(vapply(table$columns, is_whole, NA))
-  for (j in if (is.null(found)) c(if (isTRUE(first)) 1L, which(evidence == "likely"))) {
+  first <- evidence[1L] == "no" && !all(whole) && counts_time(table$columns[[1L]])
+  # With a column of ids, the table is long and its times repeat.
+  suspects <- which(evidence == "likely" | (whole & "text" %in% types))
+  suspects <- intersect(c(if (first) 1L, suspects), columns)
+  if (length(suspects)) {
     abort(
-      "dates", column_text(table, j, arg), " seems to count time or rows. ", if (arg == "x") {
-        "Name it in `time`, or pass `time = FALSE` if it is a series."
-      } else {
-        "Drop it, or convert it to dates."
-      }
+      "dates", column_text(table, suspects[1L], arg), " seems to count time or rows. ",
+      if (arg == "x") "Name it in `time`, or pass `time = FALSE` if it is a series.",
+      if (arg != "x") "Drop it, or convert it to dates."
     )
   }
-  found
 }
 
 # A table is long if its times repeat, or if it holds a single series beside that series' id.
@@ -133,18 +171,25 @@ id_column <- function(table, types, columns, keys, arg) {
   found <- Filter(function(j) {
     column <- table$columns[[j]]
     if (long) {
-      types[j] == "text" || ((types[j] == "numerals" || is_whole(column)) && distinct(j) <= length(keys) / 2)
+      types[j] == "text" ||
+        ((types[j] == "numerals" || is_whole(column)) && distinct(j) <= length(keys) / 2)
     } else {
-      length(columns) == 2L && (types[j] == "text" || is_whole(column) && key_evidence(table, types)[j] == "sure") && distinct(j) == 1L
+      length(columns) == 2L &&
+        (types[j] == "text" || is_whole(column) && key_evidence(table, types)[j] == "sure") &&
+        distinct(j) == 1L
     }
-  }, if (length(keys)) columns)
+  }, columns)
   if (length(found) > 1L) {
-    cells <- function(j) match(keys, keys) + length(keys) * as.double(match(table$columns[[j]], table$columns[[j]]))
+    cells <- function(j) {
+      match(keys, keys) + length(keys) * as.double(match(table$columns[[j]], table$columns[[j]]))
+    }
     repeats <- vapply(found, function(j) sum(duplicated(cells(j))), 0L)
     found <- found[repeats == min(repeats)]
     if ("text" %in% types[found]) found <- found[types[found] == "text"]
   }
-  if (length(found) > 1L) abort_role("input", "id", arg, column_text(table, found, arg), " could each name the series.")
+  if (length(found) > 1L) {
+    abort_role("input", "id", arg, column_text(table, found, arg), " could each name the series.")
+  }
   found
 }
 
@@ -158,15 +203,19 @@ widen <- function(table, id, value, times, arg) {
     )
   }
   ids <- table$columns[[id]]
-  series <- ids[!duplicated(ids)]
+  if (is.object(ids) && !is.factor(ids)) ids <- as_labels(ids)
+  series <- unique(ids)
   if (any(is_empty_cell(series))) {
-    abort("labels", column_text(table, id, arg), " has no id in ", name_items(table$rows[is_empty_cell(ids)], NULL), ". Fill it in, or drop the row.")
+    abort(
+      "labels", column_text(table, id, arg), " has no id in ",
+      name_items(table$rows[is_empty_cell(ids)], NULL), ". Fill it in, or drop the row."
+    )
   }
   series <- series[if (is.character(series)) name_order(series) else order(series)]
   names <- as_labels(series)
   keys <- time_keys(times)
   first <- which(!duplicated(keys))
-  cells <- match(keys, keys[first]) + length(first) * (match(as_labels(ids), names) - 1)
+  cells <- match(keys, keys[first]) + length(first) * (match(ids, series) - 1)
   repeated <- anyDuplicated(cells)
   if (repeated) {
     abort(
@@ -180,7 +229,10 @@ widen <- function(table, id, value, times, arg) {
   plain <- tolower(trimws(as_text(names)))
   for (same in lapply(plain[duplicated(plain)], function(name) which(plain == name))) {
     if (all(rowSums(!is.na(values[, same])) < 2L)) {
-      abort("labels", column_text(table, id, arg), " holds ", enumerate(quoted(names[same])), ", which differ only in case or spaces. Spell each id one way.")
+      abort(
+        "labels", column_text(table, id, arg), " holds ", enumerate(quoted(names[same])),
+        ", which differ only in case or spaces. Spell each id one way."
+      )
     }
   }
   list(values = values, times = times_at(times, first))

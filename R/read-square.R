@@ -14,19 +14,30 @@ square_readings <- function(x, labels, arg) {
   }
   unnamed <- is_placeholder(names(table$columns))
   trimmed$columns[unnamed & column_types(table, arg) == "empty"] <- NULL
-  Filter(length, lapply(if (identical(trimmed, table)) list(table) else list(trimmed, table), as_square, labels, arg))
+  Filter(length, lapply(unique(list(trimmed, table)), as_square, labels, arg))
+}
+
+# Labels that are numbers make a first column to spare.
+square_label <- function(table, labels, arg) {
+  if (!is.null(labels)) {
+    return(find_columns(table, labels, "labels"))
+  }
+  types <- column_types(table, arg)
+  label <- which(types %in% c("text", "time"))
+  spare <- !length(label) && length(types) == length(table$rows) + 1L
+  first <- if (spare) table$columns[[1L]]
+  if (spare && !anyDuplicated(first) && (types[1L] == "numerals" || is_whole(first))) 1L else label
 }
 
 as_square <- function(table, labels, arg) {
-  types <- column_types(table, arg)
-  label <- if (is.character(labels)) find_columns(table, labels, "labels") else which(types %in% c("text", "time"))
+  label <- square_label(table, labels, arg)
+  columns <- setdiff(seq_along(table$columns), label)
   n <- length(table$rows)
-  if (is.null(labels) && !length(label) && length(types) == n + 1L && !anyDuplicated(table$columns[[1L]]) && (types[1L] == "numerals" || is_whole(table$columns[[1L]]))) label <- 1L
-  if (n < 2L || length(label) > 1L || length(types) - length(label) != n) {
+  if (n < 2L || length(label) > 1L || length(columns) != n) {
     return(NULL)
   }
   if (length(label)) table$labels <- as_labels(table$columns[[label]])
-  m <- table_matrix(table, setdiff(seq_along(types), label), arg)
+  m <- table_matrix(table, columns, arg)
   if (is.null(table$labels) && !all(is_placeholder(colnames(m)))) rownames(m) <- colnames(m)
   columns <- match_labels(as.character(rownames(m)), colnames(m))
   if (identical(columns, c(2:n, NA))) {
@@ -43,7 +54,7 @@ as_square <- function(table, labels, arg) {
 # that holds only zeros and blanks is taken to be left out.
 fold_square <- function(m) {
   sides <- cbind(m[lower.tri(m)], t(m)[lower.tri(m)])
-  sides[, colSums(sides != 0, na.rm = TRUE) == 0 & c(any(sides != 0, na.rm = TRUE))] <- NA
+  sides[, colSums(sides != 0, na.rm = TRUE) == 0 & any(sides != 0, na.rm = TRUE)] <- NA
   apart <- abs(sides[, 1L] - sides[, 2L])
   list(pairs = rowMeans(sides, na.rm = TRUE), apart = sum(apart, na.rm = TRUE) / length(apart))
 }
@@ -53,9 +64,11 @@ fold_square <- function(m) {
 square_kinds <- function(m) {
   pairs <- fold_square(m)$pairs
   own <- diag(m)
+  seen <- own[is.finite(own)]
   largest <- max(0, abs(pairs), na.rm = TRUE)
-  bounded <- all(own > 0) && all(pairs^2 <= 1.02 * outer(own, own)[lower.tri(m)], na.rm = TRUE)
-  flat <- all(is.na(own)) || diff(range(own)) <= 0.05 * largest
+  bounded <- length(seen) && all(seen > 0) &&
+    all(pairs^2 <= 1.02 * outer(own, own)[lower.tri(m)], na.rm = TRUE)
+  flat <- !length(seen) || diff(range(seen)) <= 0.05 * largest
   c("correlations", "distances", "correlations")[c(bounded, flat, all(own %in% c(0, NA))) %in% TRUE]
 }
 
@@ -69,14 +82,19 @@ check_not_square <- function(x, labels) {
     # A few rows can be nearly symmetric by chance.
     symmetric <- folded$apart <= mean(abs(pairs - mean(pairs))) * if (n < 5L) 0.05 else 0.5
     hollow <- n > 3L && all(diag(m) %in% c(0, NA)) && all(pairs > 0)
-    plain <- if (n == 2L) m[1L] %in% 0:1 && m[2L] == m[3L] else any(pairs != 0) && sum(!duplicated(c(m))) > 1L
+    plain <- if (n == 2L) {
+      m[1L] %in% 0:1 && m[2L] == m[3L]
+    } else {
+      any(pairs != 0) && sum(!duplicated(c(m))) > 1L
+    }
     kinds <- if (isTRUE(plain && (symmetric || hollow))) square_kinds(m)
     if (length(kinds)) {
       advice <- paste0("`input = ", quoted(union(kinds, input_names[-1L])), "`")
       abort(
-        "square", "`x` looks like a square table of pairs, not rows of data. Say what it holds with ",
-        advice[1L], " or ", advice[2L], "; covariances count as correlations. To cluster its rows, ",
-        "pass `input = \"rows\"` or `I(x)`."
+        "square",
+        "`x` looks like a square table of pairs, not rows of data. Say what it holds with ",
+        advice[1L], " or ", advice[2L], "; covariances count as correlations. To cluster its ",
+        "rows, pass `input = \"rows\"` or `I(x)`."
       )
     }
   }
@@ -86,17 +104,27 @@ read_square <- function(x, labels, input, arg) {
   refuse <- function(...) abort("square", "`", arg, "` is no table of ", input, ": ", ...)
   readings <- square_readings(x, labels, arg)
   if (!length(readings)) {
-    refuse("it needs a column of numbers for each row, and at most one of labels. Drop any others.")
+    # Reading it as rows names any title or stray text.
+    rows <- suppressMessages(read_rows(x, labels, arg))$x
+    refuse(
+      "it has ", nrow(rows), " rows and ", ncol(rows), " columns of numbers. Give each object one ",
+      "of both, and drop the rest."
+    )
   }
   m <- Find(function(m) input %in% square_kinds(sample_square(m)), readings)
   if (is.null(m) || (input == "distances" && all(diag(m) %in% 1) && max(m, na.rm = TRUE) == 1)) {
-    refuse("its diagonal must hold ", if (input == "distances") "zeros" else "ones or variances", ". Check `input`, and that rows and columns are in the same order.")
+    refuse(
+      "its diagonal must hold ", if (input == "distances") "zeros" else "ones or variances",
+      ". Check `input`, and that rows and columns are in the same order."
+    )
   }
   folded <- fold_square(m)
   d <- folded$pairs
   size <- mean(abs(d[is.finite(d)]))
   if (isTRUE(folded$apart > size / 4)) refuse("its two triangles disagree. Set one of them to NA.")
-  if (isTRUE(folded$apart > 1e-8 * size)) inform("square", "The triangles of `", arg, "` differ slightly, so their mean is used.")
+  if (isTRUE(folded$apart > 1e-8 * size)) {
+    inform("square", "The triangles of `", arg, "` differ slightly, so their mean is used.")
+  }
   if (input == "correlations") {
     sd <- sqrt(ifelse(diag(m) %in% c(0, NA), 1, abs(diag(m))))
     d <- d / outer(sd, sd)[lower.tri(m)]
@@ -106,6 +134,10 @@ read_square <- function(x, labels, input, arg) {
     refuse("some are negative. For correlations, pass `input = \"correlations\"`.")
   }
   metric <- if (input == "correlations") "pearson"
-  d <- structure(pmax(d, 0), Size = nrow(m), Labels = rownames(m), Diag = FALSE, Upper = FALSE, method = metric, class = "dist")
+  d <- structure(
+    pmax(d, 0),
+    Size = nrow(m), Labels = rownames(m), Diag = FALSE, Upper = FALSE, method = metric,
+    class = "dist"
+  )
   list(kind = "dist", x = d, distance = metric, input = input)
 }

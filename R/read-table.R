@@ -49,19 +49,23 @@ column_text <- function(table, j, arg, noun = "Column") {
   paste0(name_items(j, names(table$columns), noun), " of `", arg, "`")
 }
 
-# The positions of the columns that an argument names.
+# The positions of the columns that an argument names. FALSE names none.
 find_columns <- function(table, names, role, most = 1L) {
+  if (isFALSE(names)) {
+    return(integer())
+  }
   found <- if (is.character(names)) match_labels(names, names(table$columns))
   if (!length(found) || anyNA(found) || length(found) > most) {
     abort(
-      "argument", "`", role, "` must name a column, not ", describe(names[c(which(is.na(found)), 1L)[1L]]),
-      ". There are ", enumerate(quoted(names(table$columns)), 12L), "."
+      "argument", "`", role, "` must name a column, not ",
+      describe(if (anyNA(found)) names[is.na(found)][1L] else names), ". There are ",
+      enumerate(quoted(names(table$columns)), 12L), "."
     )
   }
   found
 }
 
-# "number", "time", "numerals" (text that is mostly numbers), "text" or "empty", by column.
+# "number", "time", "numerals" (text that is mostly numbers), "text", "list" or "empty", by column.
 column_types <- function(table, arg) {
   if (length(table$columns) == 1L && grepl("[;\t|]", table$columns[[1L]][1L], useBytes = TRUE)) {
     abort(
@@ -83,8 +87,10 @@ column_types <- function(table, arg) {
       "time"
     } else if (holds_numbers(cells)) {
       "number"
+    } else if (mean(is_numeral(as_text(cells))) > 0.5) {
+      "numerals"
     } else {
-      if (mean(is_numeral(as_text(cells))) > 0.5) "numerals" else "text"
+      "text"
     }
   })
 }
@@ -116,12 +122,12 @@ rows_of <- function(x, rows) if (length(dim(x)) == 2L) x[rows, , drop = FALSE] e
 # Words the first of the `bad` cells. One above all good cells may be part of the file's heading.
 abort_cell <- function(cause, subject, text, bad, rows, problem, remedy) {
   first <- which(bad)[1L]
-  heading <- first < which(!bad & !is_blank(text))[1L]
+  heading <- first < which(!bad & !is_blank(text))[1L] && !is_numeral(text[first])
   abort(
     cause, subject, " holds ", quoted(text[first]), " in row ", rows[first], ", which is ", problem,
-    ". ", if (isTRUE(heading)) {
-      "If that row is a title, a header or units, remove it from the file. Otherwise: "
-    }, remedy
+    ". ",
+    if (isTRUE(heading)) "If that row is a title, a header or units, remove it from the file. ",
+    remedy
   )
 }
 
@@ -131,7 +137,9 @@ read_numbers <- function(column, subject, rows = seq_along(column)) {
     return(as.double(column))
   }
   if (is.list(column) && !is_time(column)) {
-    abort("text", subject, " is a list, such as a geometry, and not a number for each row. Drop it.")
+    abort(
+      "text", subject, " is a list, such as a geometry, and not a number for each row. Drop it."
+    )
   }
   text <- as_text(column)
   values <- suppressWarnings(as.double(text))
@@ -158,7 +166,9 @@ table_matrix <- function(table, chosen, arg, labels = table$labels) {
   names <- names(columns)
   # A column that is a matrix counts as several.
   if (any(lengths(columns) != n)) {
-    names <- colnames(do.call(data.frame, c(lapply(table$columns[chosen], rows_of, 0L), check.names = FALSE)))
+    names <- colnames(
+      do.call(data.frame, c(lapply(table$columns[chosen], rows_of, 0L), check.names = FALSE))
+    )
   }
   values <- as.double(unlist(columns, use.names = FALSE))
   attributes(values) <- list(dim = c(n, length(names)), dimnames = list(labels, names))
@@ -171,12 +181,17 @@ as_numeric_matrix <- function(x, arg) {
     return(table_matrix(as_table(x), seq_along(x), arg))
   }
   if (is.null(x) || !(is.atomic(x) || is.list(x) || isS4(x))) {
-    abort("input", "`", arg, "` must be a numeric matrix, data frame or vector, not ", describe(x), ".")
+    abort(
+      "input", "`", arg, "` must be a numeric matrix, data frame or vector, not ", describe(x), "."
+    )
   }
   load_methods(x)
-  if (inherits(x, "integer64")) x <- structure(as.double(x), dim = dim(x), dimnames = dimnames(x), names = names(x))
+  if (inherits(x, "integer64")) {
+    x <- structure(as.double(x), dim = dim(x), dimnames = dimnames(x), names = names(x))
+  }
   x <- as.matrix(x)
-  if (is.double(x)) {
+  if (holds_numbers(x)) {
+    if (!is.double(x)) storage.mode(x) <- "double"
     return(x)
   }
   cells <- if (is.list(x) && all(lengths(x) == 1L)) unlist(x) else x

@@ -36,13 +36,16 @@ parse_times <- function(text) {
     replace(value, !nzchar(value), default)
   }
   has <- colSums(end >= start & start > 0L, na.rm = TRUE) > 0
-  wall <- paste0(part(1L), "-", part(2L), "-", part(3L, "1"), " ", part(4L, "0:00"), part(5L, ":00"))
+  wall <- paste0(
+    part(1L), "-", part(2L), "-", part(3L, "1"), " ", part(4L, "0:00"), part(5L, ":00")
+  )
   wall <- as.double(as.POSIXct(wall, "UTC", format = "%Y-%m-%d %H:%M:%OS"))
   times <- list(unit = if (has[4L]) "stamp" else if (has[3L]) "date" else "month", wall = wall)
   if (has[6L]) {
-    # Before R 4.3, strptime() reads an offset only as four digits.
+    # In R 4.2, strptime() reads an offset only as four digits.
     offset <- substr(paste0(sub("Z|UTC", "+00", sub(":", "", part(6L))), "00"), 1L, 5L)
-    times$instant <- wall + as.double(as.POSIXct(paste("1970-01-01", offset), "UTC", format = "%F %z"))
+    shift <- as.POSIXct(paste("1970-01-01", offset), "UTC", format = "%F %z")
+    times$instant <- wall + as.double(shift)
     times$wall[is.na(times$instant)] <- NA
     if (identical(times$instant, wall)) times$zone <- "UTC"
   }
@@ -54,7 +57,10 @@ read_times <- function(x, subject, tz = NULL, rows = seq_along(x)) {
   times <- if (is.character(x) || is.factor(x)) {
     parse_times(as_text(x))
   } else if (inherits(x, c("yearmon", "yearqtr"))) {
-    list(unit = if (inherits(x, "yearmon")) "month" else "quarter", wall = month_start(round(12 * unclass(x))))
+    list(
+      unit = if (inherits(x, "yearmon")) "month" else "quarter",
+      wall = month_start(round(12 * unclass(x)))
+    )
   } else if (inherits(x, "POSIXt")) {
     list(unit = "stamp", instant = as.double(as.POSIXct(x)), zone = c(attr(x, "tzone"), "")[1L])
   } else if (inherits(x, "Date")) {
@@ -68,40 +74,53 @@ read_times <- function(x, subject, tz = NULL, rows = seq_along(x)) {
   if (any(bad)) {
     abort_cell(
       "dates", subject, as_text(x), bad, rows, "not a date of the form 2020-01-31",
-      "Other forms can be ambiguous, so convert them with `as.Date(format =)`, and drop rows that have no date."
+      c(
+        "Other forms can be ambiguous, so convert them with `as.Date(format =)`, and drop rows ",
+        "that have no date."
+      )
     )
   }
   if (!is.null(tz)) times$zone <- tz
   if (times$unit == "stamp" && !is.null(times$zone)) {
     if (is.null(times$instant)) {
-      times$instant <- times$wall %% 1 + as.double(as.POSIXct(format(.POSIXct(floor(times$wall), "UTC"), "%F %T"), tz))
+      local <- format(.POSIXct(floor(times$wall), "UTC"), "%F %T")
+      times$instant <- as.double(as.POSIXct(local, tz)) + times$wall %% 1
     }
     times$wall <- wall_in(times$instant, times$zone)
   }
   times
 }
 
-# The times of observations. Stamps that all fall on midnight stand for dates.
+# The times of observations. Stamps that fall on midnight stand for dates.
 read_index <- function(x, subject, tz, rows = seq_along(x)) {
   times <- read_times(x, subject, tz, rows)
-  if (times$unit != "stamp") {
+  if (times$unit != "stamp" || !length(x)) {
     return(times)
   }
   # as.POSIXct() of a date is midnight in UTC, though it is shown in the session's zone.
-  if (identical(times$zone, "") && all(times$instant %% 86400 == 0)) times[c("wall", "zone")] <- list(times$instant, "UTC")
+  if (identical(times$zone, "") && all(times$instant %% 86400 == 0)) {
+    times[c("wall", "zone")] <- list(times$instant, "UTC")
+  }
   stamps <- unique(times$wall)
   hours <- stamps %% 86400 / 3600
-  dates <- round(stamps / 86400)
   # Midnights at a fixed offset are an hour off, for part of the year, in a zone with summer time.
-  if (any(hours == 0) && all(hours %in% c(23, 0, 1)) && !anyDuplicated(dates)) {
-    times[c("unit", "wall", "midnights")] <- list("date", 86400 * round(times$wall / 86400), TRUE)
-  } else if (is.null(tz) && identical(times$zone, "UTC") && all(hours %% 0.25 == 0) && !anyDuplicated(stamps %/% 86400)) {
-    # readr and fread() turn a local midnight into such a stamp, which east of Greenwich lies on the
-    # day before. Stamps from Monday to Friday rule that out.
-    weekday <- (stamps %/% 86400 - 3) %% 7
-    times$unsure <- if (all(hours < 10)) "hour" else if (0 %in% weekday || !5 %in% weekday) "day"
+  # A last row that was fetched during its day has a time of its own.
+  date_of <- function(wall) (wall + 3600) %/% 86400
+  if (any(hours == 0) && mean(hours %in% c(23, 0, 1)) > 0.9 && !anyDuplicated(date_of(stamps))) {
+    times[c("unit", "wall", "midnights")] <- list("date", 86400 * date_of(times$wall), TRUE)
+  } else if (is.null(tz) && identical(times$zone, "UTC")) {
+    times$unsure <- midnight_doubt(stamps %/% 86400, hours)
   }
   times
+}
+
+# readr and fread() turn local midnights into daily stamps in UTC. That leaves the "hour" of each
+# close in doubt, and east of Greenwich even its "day", unless the stamps run from Monday to Friday.
+midnight_doubt <- function(days, hours) {
+  weekday <- as.POSIXlt(.Date(days))$wday
+  if (!anyDuplicated(days) && mean(hours %% 0.25 == 0) > 0.9) {
+    if (stats::median(hours) < 10) "hour" else if (0L %in% weekday || !5L %in% weekday) "day"
+  }
 }
 
 # Computed times, such as those of a `ts`, agree only to within rounding.

@@ -10,16 +10,20 @@
 kind_of <- function(recipe) {
   switch(recipe$kind,
     rows = list(
-      validate = validate_rows_recipe, fits = fits_rows, space = rows_space, read_new = read_new_rows,
+      validate = validate_rows_recipe, fits = fits_rows, space = rows_space,
+      read_new = read_new_rows,
       refit = refit_objects, choices = c("distance", "scale", "p"), spec = rows_spec
     ),
     series = list(
-      validate = validate_series_recipe, fits = fits_series, space = series_space, read_new = read_new_series,
-      refit = refit_series, choices = c("distance", "transform", "window", "remove", "min_obs"), spec = series_spec
+      validate = validate_series_recipe, fits = fits_series, space = series_space,
+      read_new = read_new_series,
+      refit = refit_series, choices = c("distance", "transform", "window", "remove", "min_obs"),
+      spec = series_spec
     ),
     dist = ,
     foreign = list(
-      validate = validate_dist_recipe, fits = fits_dist, space = dist_space, read_new = read_new_rows,
+      validate = validate_dist_recipe, fits = fits_dist, space = dist_space,
+      read_new = read_new_rows,
       refit = refit_objects, spec = dist_spec
     )
   )
@@ -112,7 +116,8 @@ validate_rows_recipe <- function(recipe, n, arg) {
     scaling = if (recipe$scale == "none") {
       is.null(scaling)
     } else {
-      is_finite(scaling[["center"]], width) && is_finite(scaling[["spread"]], width) && all(scaling$spread > 0)
+      is_finite(scaling[["center"]], width) && is_finite(scaling[["spread"]], width) &&
+        all(scaling$spread > 0)
     }
   )
 }
@@ -128,9 +133,12 @@ validate_series_method <- function(recipe, cause, arg) {
     max_stale = identical(recipe[["max_stale"]], Inf) || is_count(recipe[["max_stale"]]),
     times = is_times(recipe[["times"]]),
     remove = is.null(remove) || identical(remove, "market") ||
-      (is_matrix(remove, "double", length(time_keys(recipe$times))) && is.character(colnames(remove))),
-    roles = is.null(recipe[["roles"]]) || (is.list(recipe$roles) && all(vapply(recipe$roles, is_names, NA)) &&
-      sum(names(recipe$roles) %in% names(role_phrases)) == length(recipe$roles)),
+      (is_matrix(
+        remove, "double", length(time_keys(recipe$times))
+      ) && is.character(colnames(remove))),
+    roles = is.null(recipe[["roles"]]) ||
+      (is.list(recipe$roles) && all(vapply(recipe$roles, is_names, NA)) &&
+        sum(names(recipe$roles) %in% names(role_phrases)) == length(recipe$roles)),
     tz = is.null(recipe[["tz"]]) || is_string(recipe$tz)
   )
 }
@@ -142,15 +150,18 @@ validate_series_recipe <- function(recipe, n, arg) {
   check_fields(
     "tree", arg,
     dates = is_positions(recipe[["dates"]], rows),
-    days = is_positions(recipe[["days"]], rows) && length(recipe$days) >= 3L && all(recipe$days %in% recipe$dates),
+    days = is_positions(recipe[["days"]], rows) && length(recipe$days) >= 3L &&
+      all(recipe$days %in% recipe$dates),
     base = if (recipe$transform == "none") {
       is.null(recipe[["base"]])
     } else {
       is_positions(recipe[["base"]], recipe$days[1L] - 1L) && recipe$base %in% recipe$dates
     },
-    status = is_vector(status, "character") && all(status %in% window_statuses) && sum(status == "fitted") == n &&
+    status = is_vector(status, "character") && all(status %in% window_statuses) &&
+      sum(status == "fitted") == n &&
       is.character(names(status)) && !anyNA(names(status)) && !anyDuplicated(names(status)),
-    order = is.null(recipe[["order"]]) || (length(recipe$order) >= rows && core_is_order(recipe$order)),
+    order = is.null(recipe[["order"]]) ||
+      (length(recipe$order) >= rows && core_is_order(recipe$order)),
     universe = is.null(recipe[["universe"]]) ||
       (is_matrix(recipe$universe, "logical", rows, length(status)) && !anyNA(recipe$universe)),
     weights = is.null(recipe[["weights"]])
@@ -166,5 +177,6 @@ fits_rows <- function(data, recipe, n) {
 }
 
 fits_series <- function(data, recipe, n) {
-  is_matrix(data, "double", length(time_keys(recipe$times))) && identical(colnames(data), names(recipe$status))
+  is_matrix(data, "double", length(time_keys(recipe$times))) &&
+    identical(colnames(data), names(recipe$status))
 }

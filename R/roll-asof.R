@@ -16,17 +16,27 @@ hc_asof <- function(roll, dates) {
     first <- match(period_of(asked, "date"), period_of(times, "date"))
     observation <- pmax(observation, first, na.rm = TRUE)
   }
-  if (!is.null(times$number) && is.null(asked$wall)) times[c("unit", "wall")] <- list("number", NULL)
-  if (!is.null(asked$wall)) times$number <- asked$number <- NULL
-  field <- if (is.null(asked$wall)) "number" else if (have_instants(times, asked)) "instant" else "wall"
-  later <- asked[[field]] > max(times[[field]])
+  field <- if (is.null(asked$wall)) {
+    "number"
+  } else if (have_instants(times, asked)) {
+    "instant"
+  } else {
+    "wall"
+  }
+  # The last rows of the data may be known to be no observations.
+  rows <- roll$recipe$times
+  final <- times_at(rows, length(time_keys(rows)))
+  later <- asked[[field]] > final[[field]]
   if (any(later)) {
-    observation[later] <- length(times[[field]]) + observations_after(times, asked, field)[later]
+    further <- observations_after(times, asked, final, field)
+    observation[later] <- length(times[[field]]) + further[later]
     warn_if_outdated(times, asked, field, roll$settings)
   }
   fit <- findInterval(observation, roll$ends + roll$settings$lag)
   result <- roll$group[replace(fit, fit == 0L, NA), , drop = FALSE]
-  if (!is.null(asked$wall)) asked <- list(unit = if (times$unit == "stamp") "stamp" else "date", wall = asked$wall)
+  if (!is.null(asked$wall)) {
+    asked <- list(unit = if (times$unit == "stamp") "stamp" else "date", wall = asked$wall)
+  }
   rownames(result) <- format(as_times(asked), trim = TRUE)
   result
 }
@@ -34,27 +44,30 @@ hc_asof <- function(roll, dates) {
 # By then the groups would have been fitted again, and series may have ended.
 warn_if_outdated <- function(times, asked, field, settings) {
   steps <- diff(times[[field]])
-  horizon <- max(times[[field]]) + max(steps) + (max(settings$every, 10L) + settings$lag) * mean(steps)
+  horizon <- max(times[[field]]) + max(steps) + (
+    max(settings$every, 10L) + settings$lag
+  ) * mean(steps)
   if (max(asked[[field]]) > horizon) {
     warn(
-      "outdated", "`dates` goes on long after the data, which ends at ", time_text(times, length(steps) + 1L),
+      "outdated", "`dates` goes on long after the data, which ends at ",
+      time_text(times, length(steps) + 1L),
       ", so the last groups are out of date there. Run `hc_roll()` on newer data."
     )
   }
 }
 
-# How many observations there will have been after the last of `times`, by each time asked about.
-observations_after <- function(times, asked, field) {
-  daily <- !is.null(times$wall) && !anyDuplicated(period_of(times, "date"))
-  if (daily) {
-    # A stamp counts its own day only from the usual hour.
-    early <- times$unit == "stamp" & asked$unit == "stamp" & asked$wall %% 86400 < max(times$wall) %% 86400
-    keys <- period_of(asked, "date") - early
-    times <- period_of(times, "date")
+# How many observations there will have been after the `final` row, by each time asked about.
+observations_after <- function(times, asked, final, field) {
+  daily <- field != "number" && !anyDuplicated(period_of(times, "date"))
+  scale <- function(times) if (daily) period_of(times, "date") else times[[field]]
+  # A stamp counts its own day only from the usual hour.
+  early <- if (daily && times$unit == "stamp" && asked$unit == "stamp") {
+    asked$wall %% 86400 < max(times$wall) %% 86400
   } else {
-    keys <- asked[[field]]
-    times <- times[[field]]
+    0
   }
+  keys <- c(scale(final), scale(asked) - early)
+  times <- scale(times)
   last <- max(times)
   pace <- min(diff(times))
   count <- if (daily && pace == 1 && all(weekdays_to(times) > weekdays_to(times - 1))) {
@@ -64,7 +77,10 @@ observations_after <- function(times, asked, field) {
   } else {
     floor((keys - last) / pace + 1e-6)
   }
-  if (last %in% keys) pmin(count, findInterval(keys, sort(unique(keys[keys > last])))) else count
+  count <- count[-1L] - count[1L]
+  # Dates that run on from the final row are themselves the calendar.
+  listed <- findInterval(keys[-1L], sort(unique(keys[keys > keys[1L]])))
+  if (keys[1L] %in% keys[-1L]) pmin(count, listed) else count
 }
 
 # Day 4 of R's calendar is a Monday.

@@ -1,6 +1,8 @@
 fit_dates <- function(roll) {
   at <- function(observation, edge) as_times(times_at(roll$times, observation), edge)
-  data.frame(fit_end = at(roll$ends, known_at), effective_from = at(roll$ends + roll$settings$lag, starts_at))
+  data.frame(
+    fit_end = at(roll$ends, known_at), effective_from = at(roll$ends + roll$settings$lag, starts_at)
+  )
 }
 
 #' @export
@@ -44,7 +46,8 @@ roll_spec <- function(roll) {
   settings <- roll$settings
   span <- time_text(roll$times, range(roll$ends))
   reasons <- c(
-    too_short = "too short", ended = "ended", constant = "constant", outside = "outside the universe",
+    too_short = "too short", ended = "ended", constant = "constant",
+    outside = "outside the universe",
     no_group = "otherwise without a group"
   )
   left_out <- table(factor(roll$status, names(reasons), reasons))

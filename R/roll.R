@@ -41,7 +41,8 @@
 #' hc_asof(roll, c("2011-06-30", "2014-06-30"))[, 1:8]
 #' plot(roll)
 hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, margin = NULL, ...,
-                    workers = NULL, time = NULL, id = NULL, value = NULL, tz = NULL, max_stale = 10) {
+                    workers = NULL, time = NULL, id = NULL, value = NULL, tz = NULL,
+                    max_stale = 10) {
   check_given(x, k)
   settings <- list(
     k = check_count(k, "k"), window = check_count(window, "window", 3),
@@ -50,7 +51,9 @@ hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, ma
   if (!is.null(margin) && (!is_number(margin) || margin < 0)) {
     abort("argument", "`margin` must be one number, 0 or more, not ", describe(margin), ".")
   }
-  reading <- list(time = time, id = id, value = value, tz = tz, universe = universe, max_stale = max_stale)
+  reading <- list(
+    time = time, id = id, value = value, tz = tz, universe = universe, max_stale = max_stale
+  )
   job <- roll_job(x, settings, reading, ...)
   ends <- seq(settings$window, nrow(job$values), by = settings$every)
   fits <- map_tasks(as.list(ends), "fit_roll_window", job, workers, "Fitting windows")
@@ -73,7 +76,9 @@ hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, ma
 report_left_out <- function(roll) {
   unfit <- sum(rowSums(!is.na(roll$group)) == 0)
   if (unfit) {
-    inform("too_few", unfit, " of the ", nrow(roll$group), " windows have too few series for groups.")
+    inform(
+      "too_few", unfit, " of the ", nrow(roll$group), " windows have too few series for groups."
+    )
   }
   left <- which(roll$status %in% c("too_short", "ended", "constant"))
   status <- stats::setNames(roll$status[left], colnames(roll$status)[col(roll$status)[left]])

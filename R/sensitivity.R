@@ -36,15 +36,11 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL, 
   } else if (!missing(shift) && length(shift)) {
     abort("argument", "`shift` applies only to groups of series.")
   }
-  if (is.null(orders)) {
-    orders <- if (kind != "series" && (!length(changes) || ties_matter(groups))) 3L else 0L
-  }
-  if (check_count(orders, "orders", 0) > 0L) {
-    if (kind == "series") abort("argument", "`orders` does not apply to series, whose order never counts.")
-    changes$order <- seq_len(orders)
-  }
+  changes$order <- row_orders(orders, groups, alone = !length(changes))
   tasks <- unlist(Map(function(choice, values) {
-    if (is.null(values) || length(dim(values)) || !is.vector(values) && !is.factor(values)) values <- list(values)
+    if (is.null(values) || length(dim(values)) || !is.vector(values) && !is.factor(values)) {
+      values <- list(values)
+    }
     lapply(values, function(value) list(choice = choice, value = value))
   }, names(changes), changes, USE.NAMES = FALSE), recursive = FALSE)
   if (!length(tasks)) abort("argument", "Name a choice to vary, as in `linkage = \"average\"`.")
@@ -63,6 +59,17 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL, 
     list(variants = variants, overlap = overlap, version = format_version),
     class = "hc_sensitivity"
   )
+}
+
+# The seeds of the shuffles to try. By default there are some where ties make the order matter, or
+# where it is the one choice left to vary.
+row_orders <- function(orders, groups, alone) {
+  series <- is_series(groups$tree)
+  if (is.null(orders)) orders <- if (!series && (alone || ties_matter(groups))) 3L else 0L
+  if (check_count(orders, "orders", 0) > 0L) {
+    if (series) abort("argument", "`orders` does not apply to series, whose order never counts.")
+    seq_len(orders)
+  }
 }
 
 # Of the default shifts, those that the data is too short for are dropped.

@@ -19,7 +19,10 @@ rows_beside <- function(other, recipe, arg, as_of = FALSE) {
   lacking <- length(rows) - nrow(other$values)
   # Returns have one row fewer than the prices that they come from.
   if (!lacking %in% c(0L, if (!as_of) 1L)) {
-    abort("dates", "`", arg, "` has no dates, so it needs a row for each of the ", count_text(length(rows)), " rows of `x`.")
+    abort(
+      "dates", "`", arg, "` has no dates, so it needs a row for each of the ",
+      count_text(length(rows)), " rows of `x`."
+    )
   }
   if (lacking) rows <- c(NA, rows[-1L] - (rows[-1L] > rows[1L]))
   rows[kept]
@@ -53,9 +56,13 @@ read_universe <- function(universe, recipe, names) {
   }
   unknown <- setdiff(seq_along(listed), columns)
   if (length(unknown)) {
-    inform("universe", "`x` has no series for ", name_items(unknown, listed, "column"), " of `universe`.")
+    inform(
+      "universe", "`x` has no series for ", name_items(unknown, listed, "column"), " of `universe`."
+    )
   }
-  inside <- unname(table$values[rows_beside(table, recipe, "universe", TRUE), columns, drop = FALSE])
+  inside <- unname(
+    table$values[rows_beside(table, recipe, "universe", TRUE), columns, drop = FALSE]
+  )
   !is.na(inside) & inside == 1
 }
 
@@ -75,7 +82,8 @@ values_beside <- function(x, recipe, arg) {
     match(seq_len(count), window)
   } else {
     abort(
-      "dates", "Without dates on both sides, `", arg, "` needs ", enumerate(unique(c(count, length(window))), last = "or"),
+      "dates", "Without dates on both sides, `", arg, "` needs ",
+      enumerate(unique(c(count, length(window))), last = "or"),
       " rows, to line up with the training data or its window."
     )
   }

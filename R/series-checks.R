@@ -3,7 +3,10 @@
 check_values <- function(values, transform, arg) {
   columns <- core_column_summary(values)
   refuse <- function(bad, problem, remedy) {
-    abort("values", "`", arg, "` has ", problem, " in ", name_items(which(bad), colnames(values), "column"), ". ", remedy)
+    abort(
+      "values", "`", arg, "` has ", problem, " in ",
+      name_items(which(bad), colnames(values), "column"), ". ", remedy
+    )
   }
   if (any(columns$infinite)) refuse(columns$infinite, "infinite values", "Set them to NA.")
   for (extremes in if (any(columns$count > 0L)) list(columns$low, columns$high)) {
@@ -45,7 +48,10 @@ level_columns <- function(values) {
   columns <- core_column_summary(values)
   roughness <- (core_step_size(values) / columns$sd)^2
   positive <- columns$low > 0
-  levels <- which(roughness < 0.8 & columns$count >= 5L & (positive | roughness * columns$count < 40 & columns$count >= 30L))
+  levels <- which(
+    roughness < 0.8 & columns$count >= 5L &
+      (positive | roughness * columns$count < 40 & columns$count >= 30L)
+  )
   clear <- roughness < 0.2 & columns$count >= 30L & (positive | roughness * columns$count < 20)
   if (length(levels) > sum(columns$count > 0L) / 2 || any(clear, na.rm = TRUE)) levels
 }

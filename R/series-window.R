@@ -2,20 +2,27 @@
 
 transform_names <- c("none", "log_return", "return", "change")
 
-# Reads the data of hc_series() or hc_roll() through `end`. Returns its `values`, its `calendar`, and
-# a `recipe` that has no window yet. `given` holds those functions' arguments by name.
+# Reads the data of hc_series() or hc_roll() through `end`. Returns its `values`, its `calendar`,
+# and a `recipe` that has no window yet. `given` holds those functions' arguments by name.
 open_series <- function(x, given) {
   recipe <- c(list(kind = "series"), check_method(given$linkage, given$distance, 2), list(
     transform = match_choice(given$transform, transform_names, "transform"),
     min_obs = check_count(given$min_obs, "min_obs", 3),
-    max_stale = if (identical(given$max_stale, Inf)) Inf else check_count(given$max_stale, "max_stale"),
+    max_stale = if (identical(given$max_stale, Inf)) {
+      Inf
+    } else {
+      check_count(given$max_stale, "max_stale")
+    },
     tz = check_zone(given$tz)
   ))
   series <- read_series(x, "x", Filter(Negate(is.null), given[c("time", "id", "value")]), recipe$tz)
   values <- series$values
   known <- if (is.null(given$end)) nrow(values) else count_known(series$times, given$end)
   if (!known && nrow(values)) {
-    abort("window", "`end` is before the data, which starts at ", time_text(series$times, 1L), ". Give a later one.")
+    abort(
+      "window", "`end` is before the data, which starts at ", time_text(series$times, 1L),
+      ". Give a later one."
+    )
   }
   if (known < nrow(values)) values <- values[seq_len(known), , drop = FALSE]
   recipe$times <- times_at(series$times, seq_len(known))
@@ -62,7 +69,8 @@ window_factors <- function(window, fitted, recipe) {
   lacking <- which(!is.finite(rowSums(factors)))
   if (length(lacking)) {
     abort(
-      "values", "`remove` lacks a value on ", enumerate(time_text(recipe$times, recipe$days[lacking])),
+      "values", "`remove` lacks a value on ",
+      enumerate(time_text(recipe$times, recipe$days[lacking])),
       ", inside the window. Add it, or drop that date from `x`."
     )
   }
@@ -71,7 +79,9 @@ window_factors <- function(window, fitted, recipe) {
   factors
 }
 
-market_of <- function(window, columns) as.matrix(core_market(window, in_name_order(columns, colnames(window))))
+market_of <- function(window, columns) {
+  as.matrix(core_market(window, in_name_order(columns, colnames(window))))
+}
 
 residuals_of <- function(window, factors) {
   if (is.null(factors)) window else core_remove_factors(window, factors)
@@ -85,8 +95,8 @@ columns_of <- function(x, columns) {
   if (length(columns) == ncol(x) && !is.unsorted(columns)) x else x[, columns, drop = FALSE]
 }
 
-# The space of the series that can have a group, once factors are removed. It also holds the `status`
-# of all series, and the `window` of the fitted ones and its `factors`, for resampling.
+# The space of the series that can have a group, once factors are removed. It also holds the
+# `status` of all series, and the `window` of the fitted ones and its `factors`, for resampling.
 window_space <- function(window, status, recipe) {
   factors <- window_factors(window, which(status == "fitted"), recipe)
   usable <- which(has_group(status))
@@ -106,7 +116,8 @@ fit_window <- function(space, recipe, data) {
   labels <- space$labels[space$objects]
   leaves <- name_order(labels)
   fields <- core_fit_series(
-    space$x, space$objects[leaves], space$metric, match(recipe$linkage, linkage_names), memory_budget(), labels[leaves]
+    space$x, space$objects[leaves], space$metric, match(recipe$linkage, linkage_names),
+    memory_budget(), labels[leaves]
   )
   recipe$status <- space$status
   new_tree(renumber_leaves(fields, leaves), labels, recipe, data)
@@ -117,7 +128,9 @@ series_space <- function(tree, recipe, data) {
   status <- recipe$status[has_group(recipe$status)]
   values <- if (is.null(data)) tree$data else values_beside(data, recipe, "data")
   own <- vector_objects(status, "the tree")
-  values <- columns_of(values, join_once(own, new_objects(ncol(values), colnames(values), "`data`"), TRUE))
+  values <- columns_of(
+    values, join_once(own, new_objects(ncol(values), colnames(values), "`data`"), TRUE)
+  )
   values <- read_activity(values, recipe$dates, recipe)$values
   space <- window_space(window_values(values, recipe, "data"), status, recipe)
   if (!identical(space$status, status)) {

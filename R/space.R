@@ -1,6 +1,7 @@
 # A space is what the core measures distances in. `x` is a `dist`, or a matrix that is ready for the
-# metric, and leaf i of the tree is its object `objects[i]`. For series, `assigned` gives the objects
-# of those that were too short to be leaves. Distances are on the scale that hc_spec() states.
+# metric, and leaf i of the tree is its object `objects[i]`. For series, `assigned` gives the
+# objects of those that were too short to be leaves. Distances are on the scale that hc_spec()
+# states.
 
 # In the order of the C++ enum.
 forms <- c(natural = 0L, chord = 1L, squared = 2L)
@@ -18,7 +19,8 @@ new_space <- function(x, recipe, objects, by_column = FALSE) {
 
 # Our own trees take 1 - similarity as the chord between unit vectors, where they need a geometry.
 measures_chords <- function(recipe) {
-  recipe$kind != "foreign" && recipe$linkage %in% geometric_linkages && is_complement(recipe[["distance"]])
+  recipe$kind != "foreign" && recipe$linkage %in% geometric_linkages &&
+    is_complement(recipe[["distance"]])
 }
 
 # `data` stands in for what the tree does not carry.
@@ -77,11 +79,12 @@ dist_space <- function(tree, recipe, data) {
   }
   data <- check_dist(data, "data")
   status <- if (is_series(tree)) recipe$status else "fitted"
-  places <- if (is_series(tree) && is.null(attr(data, "Labels")) && attr(data, "Size") != length(status)) {
-    replace(seq_along(status) * NA, status == "fitted", join_objects(tree_objects(tree), dist_objects(data, "`data`")))
-  } else {
-    join_once(tree_objects(tree, all = TRUE), dist_objects(data, "`data`"), status == "fitted")
+  given <- dist_objects(data, "`data`")
+  # Without labels, the distances may be those of the leaves alone.
+  if (is.null(given$labels) && given$count == leaf_count(tree)) {
+    given$labels <- tree_objects(tree)$labels
   }
+  places <- join_once(tree_objects(tree, all = TRUE), given, status == "fitted")
   space <- new_space(data, recipe, places[status == "fitted"])
   space[c("distance", "assigned")] <- list(metric_of(data), places[status == "assigned"])
   space
@@ -103,15 +106,18 @@ scale_of_heights <- function(tree, space) {
     height <- height / if (recipe$linkage == "ward.D2") sqrt(factor) else factor
   }
   # Others' trees are often fitted on squares, or on the root of a correlation distance.
+  foreign <- recipe$kind == "foreign"
+  chords <- if (foreign) is_complement(space$distance) else space$stored && measures_chords(recipe)
   scales <- list(same = d, chord = sqrt(2 * abs(d)), square = d^2, squared_chord = 2 * d)
-  if (recipe$kind != "foreign") scales <- scales[c(TRUE, space$stored && measures_chords(recipe), FALSE, FALSE)]
-  if (recipe$kind == "foreign" && !is_complement(space$distance)) scales <- scales[c("same", "square")]
+  scales <- scales[c(TRUE, chords, foreign, foreign & chords)]
+  # Data that has been saved to a few digits passes.
+  size <- replace(abs(height), is.infinite(height), 0)
+  slack <- 1e-3 * size + 1e-4 * max(size) + 1e-12 * max(0, tree$height[is.finite(tree$height)])
   # Series with gaps have had a constant added to their squares, and a missing distance filled in.
   series <- recipe$kind == "series"
   shifted <- series && recipe$linkage %in% setdiff(geometric_linkages, "ward.D2")
   agrees <- vapply(scales, function(d) {
     if (shifted) d <- sqrt(d^2 + max(0, stats::median(height^2 - d^2, na.rm = TRUE)))
-    slack <- 1e-3 * abs(height) + 1e-4 * max(0, abs(height[is.finite(height)])) + 1e-12 * abs(tree$height[length(tree$height)])
     isTRUE(all(d == height | abs(d - height) <= slack, na.rm = series))
   }, NA)
   names(scales)[agrees][1L]
@@ -136,18 +142,22 @@ narrow_space <- function(space, members) {
 read_features <- function(x, recipe, arg) {
   columns <- recipe[["columns"]]
   width <- recipe[["width"]]
-  if (is.null(dim(x)) && is.atomic(x) && length(x) && isTRUE(width > 1L)) x <- t(x)
-  x <- if (!is.null(columns) && !is.null(colnames(x)) && !identical(colnames(x), columns)) {
+  if (is.vector(x) && is.atomic(x) && isTRUE(width > 1L)) x <- t(x)
+  x <- if (length(columns) && length(colnames(x)) && !identical(colnames(x), columns)) {
     select_columns(x, columns, recipe[["label_column"]], arg)
   } else if (is.data.frame(x) && is.null(columns) && !identical(ncol(x), width)) {
-    # A table with columns to spare has labels among them.
+    # A table with columns to spare has labels among them. Its empty rows are put back.
     rows <- read_rows(x, NULL, arg)
-    rows$x[join_objects(new_objects(nrow(x), NULL, arg), new_objects(nrow(rows$x), NULL, arg, rows)), , drop = FALSE]
+    all_rows <- new_objects(nrow(x), NULL, arg)
+    rows$x[join_objects(all_rows, new_objects(nrow(rows$x), NULL, arg, rows)), , drop = FALSE]
   } else {
     as_numeric_matrix(x, arg)
   }
-  if (!is.null(width) && ncol(x) != width) {
-    abort("columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", width, ". Pass the same ones.")
+  if (isTRUE(ncol(x) != width)) {
+    abort(
+      "columns", "`", arg, "` has ", ncol(x), " columns, but the tree was fitted on ", width,
+      ". Pass the same ones."
+    )
   }
   check_finite(x, rownames(x), arg)
   apply_scaling(x, recipe[["scaling"]])
@@ -159,7 +169,10 @@ select_columns <- function(x, columns, label_column, arg) {
   check_unique(present[present %in% columns], paste0("the columns of `", arg, "`"))
   places <- match_labels(columns, present)
   if (anyNA(places)) {
-    abort("columns", "`", arg, "` lacks ", name_items(which(is.na(places)), columns, "column"), ". Add or rename it.")
+    abort(
+      "columns", "`", arg, "` lacks ", name_items(which(is.na(places)), columns, "column"),
+      ". Add or rename it."
+    )
   }
   table <- as_table(x)
   if (isTRUE(label_column %in% present)) table$labels <- as_labels(table$columns[[label_column]])

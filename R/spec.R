@@ -63,7 +63,11 @@ dist_spec <- function(tree, recipe, noun = "objects") {
       spec_roles(list(label = recipe[["label_column"]]))
     ),
     window = "none", scaling = "not recorded",
-    features = if (is.null(recipe[["input"]])) "not recorded" else paste("a square table of", recipe$input)
+    features = if (is.null(recipe[["input"]])) {
+      "not recorded"
+    } else {
+      paste("a square table of", recipe$input)
+    }
   )
 }
 

@@ -5,8 +5,11 @@
 # * `number`: the time of a `ts`, or the row number if the unit is "position".
 #
 # A stamp is known at its instant, and a date, month or quarter at its end. Two stamps are compared
-# by their instants, and everything else on the local clock of the data. Instants are only ever
-# turned into local times, which is well defined even where clocks change.
+# by their instants, and everything else on the local clock of the data. The end of a day is
+# thus never turned into an instant, which is ill defined where clocks change at midnight.
+#
+# Times may also have a `zone`; `midnights`, if dates were written as stamps; and `unsure`, from
+# midnight_doubt().
 
 # From the finest to the coarsest.
 calendar_units <- c("stamp", "date", "month", "quarter")
@@ -80,7 +83,10 @@ abort_zone <- function(...) {
 }
 
 abort_unsure <- function(times) {
-  abort_zone("Daily stamps such as ", time_text(times, 1L), " UTC may be local midnights, which stand for dates.")
+  abort_zone(
+    "Daily stamps such as ", time_text(times, 1L),
+    " UTC may be local midnights, which stand for dates."
+  )
 }
 
 # `other` with its stamps on the local clock of `own`, if the two can be compared.
@@ -99,7 +105,9 @@ on_clock_of <- function(other, own) {
     latest <- pmax(1L, findInterval(other$instant, own$instant))
     other$wall <- other$instant + (own$wall - own$instant)[latest]
   } else if (stamps[1L] && !identical(other$zone, "UTC")) {
-    abort_zone("The stamps of the data have no zone, so they cannot be compared with a time that has one.")
+    abort_zone(
+      "The stamps of the data have no zone, so they cannot be compared with a time that has one."
+    )
   }
   other
 }
@@ -109,7 +117,10 @@ read_moments <- function(x, times, arg) {
   subject <- paste0("`", arg, "`")
   if (is.null(times$wall)) {
     if (!is.numeric(x) || anyNA(x)) {
-      abort("dates", "The data has no dates, so ", subject, " must be numbers: rows, or the times of a `ts`.")
+      abort(
+        "dates", "The data has no dates, so ", subject,
+        " must be numbers: rows, or the times of a `ts`."
+      )
     }
     return(number_times(x))
   }
@@ -117,7 +128,8 @@ read_moments <- function(x, times, arg) {
   if (moments$unit == "number" && is.null(times$number)) {
     abort("dates", subject, " must be dates, such as \"2020-01-31\", since the data has dates.")
   }
-  if (times$unit == "stamp" && is.null(times$instant) && is.character(x) && !is.null(moments$instant)) moments$zone <- NULL
+  # readr reads stamps without a zone as UTC, but a "Z" in text is meant.
+  if (is.character(x)) moments$zone <- NULL
   on_clock_of(moments, times)
 }
 
@@ -143,13 +155,15 @@ count_known <- function(times, end) {
   if (end$unit == "stamp") {
     if (!is.null(times$unsure) && !end$wall %in% times$wall) abort_unsure(times)
     # Where the data writes its dates as midnights, so may `end`.
-    if (isTRUE(times$midnights) && (end$wall %% 86400 == 0 || any(end$instant %in% times$instant))) {
-      end[c("unit", "wall")] <- list("date", 86400 * round(end$wall / 86400))
+    if (isTRUE(times$midnights) &&
+      (end$wall %% 86400 == 0 || any(end$instant %in% times$instant))) {
+      end[c("unit", "wall")] <- list("date", end$wall + 3600 - (end$wall + 3600) %% 86400)
     }
   }
   if (times$unit == "position" && end$number > length(times$number)) {
     abort(
-      "window", "`end` is ", as_labels(end$number), ", but `x` has no dates and only ", count_text(length(times$number)),
+      "window", "`end` is ", as_labels(end$number), ", but `x` has no dates and only ",
+      count_text(length(times$number)),
       " rows. Give a row number, or name the column of dates in `time`."
     )
   }
@@ -160,7 +174,9 @@ count_known <- function(times, end) {
 # that is known by then. Times of different units go together by the coarser one.
 match_times <- function(own, other, arg, as_of = FALSE) {
   mismatch <- function() {
-    abort("dates", "`", arg, "` must have the same kind of dates as the series. Give it their dates.")
+    abort(
+      "dates", "`", arg, "` must have the same kind of dates as the series. Give it their dates."
+    )
   }
   if (is.null(own$wall) || is.null(other$wall)) {
     if (is.null(own$number) || is.null(other$number) || own$unit == "position") mismatch()
@@ -168,7 +184,10 @@ match_times <- function(own, other, arg, as_of = FALSE) {
   }
   other <- on_clock_of(other, own)
   unit <- calendar_units[max(match(c(own$unit, other$unit), calendar_units))]
-  keys <- lapply(list(own, other), function(times) if (have_instants(own, other)) times$instant else period_of(times, unit))
+  keys <- lapply(
+    list(own, other),
+    function(times) if (have_instants(own, other)) times$instant else period_of(times, unit)
+  )
   if (as_of) {
     # One observation a day is taken to close its day.
     closes <- unit == "date" && other$unit == "date" && !anyDuplicated(keys[[1L]])

@@ -73,7 +73,9 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
     labels <- rownames(x)
     n <- nrow(x)
   }
-  if (!is.null(weights)) recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
+  if (!is.null(weights)) {
+    recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
+  }
   fit <- fit_objects(x, recipe, labels, workers = workers)
   recipe$scaling <- fit$scaling
   new_tree(fit$fields, labels, recipe, if (keep_data) x, match.call(hc_tree, sys.call()))
@@ -83,7 +85,9 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
 read_weights <- function(weights, objects) {
   named <- !is.null(objects$labels) && all(objects$labels %in% names(weights))
   if (is.atomic(weights) && (named || length(weights) == objects$count + length(objects$empty))) {
-    weights <- weights[join_once(objects, vector_objects(if (named) weights else c(unname(weights)), "`weights`"))]
+    weights <- weights[
+      join_once(objects, vector_objects(if (named) weights else c(unname(weights)), "`weights`"))
+    ]
   }
   check_weights(weights, objects$count, objects$labels, "weights")
 }

@@ -60,7 +60,25 @@ check_tree <- function(tree, arg = "tree") {
     }
     abort("tree", "`", arg, "` must be an `hclust` object, not ", describe(tree), ". ", remedy)
   }
-  malformed <- function(...) abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ". Make it again.")
+  tree <- check_hclust(tree, function(...) {
+    abort("tree", "`", arg, "` is not a valid `hclust`: ", ..., ". Make it again.")
+  })
+  if (is.null(tree[["recipe"]])) {
+    return(tree)
+  }
+  tree <- migrate(tree, arg)
+  recipe <- tree$recipe
+  n <- leaf_count(tree)
+  part <- paste0(arg, "$recipe")
+  check_fields("tree", part, kind = is_choice(recipe[["kind"]], c("rows", "dist", "series")))
+  kind <- kind_of(recipe)
+  kind$validate(recipe, n, part)
+  check_fields("tree", arg, data = is.null(tree[["data"]]) || kind$fits(tree$data, recipe, n))
+  tree
+}
+
+# The fields that every `hclust` has.
+check_hclust <- function(tree, malformed) {
   tree$merge <- check_merge(tree[["merge"]], malformed)
   n <- leaf_count(tree)
   height <- tree[["height"]]
@@ -69,23 +87,17 @@ check_tree <- function(tree, arg = "tree") {
   }
   if (!is_vector(height, "double")) tree$height <- as.double(height)
   order <- tree[["order"]]
-  if (!is_vector(order, "integer") && is_whole(order) && all(abs(order) <= n)) tree$order <- as.integer(order)
+  if (!is_vector(order, "integer") && is_whole(order) && all(abs(order) <= n)) {
+    tree$order <- as.integer(order)
+  }
   if (!is_vector(tree[["order"]], "integer", n) || !core_is_order(tree$order)) {
     malformed("`order` must hold each of 1 to ", count_text(n), " once")
   }
   if (is.list(tree[["labels"]])) tree$labels <- as.character(tree$labels)
-  if (!is.null(tree[["labels"]]) && !(is.atomic(tree$labels) && length(tree$labels) %in% c(0L, n))) {
+  labels <- tree[["labels"]]
+  if (length(labels) && (!is.atomic(labels) || length(labels) != n)) {
     malformed("there must be ", count_text(n), " `labels`")
   }
-  if (is.null(tree[["recipe"]])) {
-    return(tree)
-  }
-  tree <- migrate(tree, arg)
-  recipe <- tree$recipe
-  check_fields("tree", paste0(arg, "$recipe"), kind = is_choice(recipe[["kind"]], c("rows", "dist", "series")))
-  kind_of(recipe)$validate(recipe, n, paste0(arg, "$recipe"))
-  data <- tree[["data"]]
-  check_fields("tree", arg, data = is.null(data) || kind_of(recipe)$fits(data, recipe, n))
   tree
 }
 
@@ -111,7 +123,8 @@ check_groups <- function(groups, arg = "groups") {
   check_fields(
     "groups", arg,
     rule = is_rule(groups[["rule"]], leaf_count(groups$tree)),
-    cluster = is_vector(cluster, "integer", objects$count) && identical(names(cluster), objects$labels) &&
+    cluster = is_vector(cluster, "integer", objects$count) &&
+      identical(names(cluster), objects$labels) &&
       min(1L, cluster, na.rm = TRUE) == 1L && follows_cut(groups),
     last_number = is_count(groups[["last_number"]], max(0L, cluster, na.rm = TRUE)),
     size = length(groups[["size"]]) == max(0L, cluster, na.rm = TRUE) &&
@@ -134,46 +147,56 @@ is_rule <- function(rule, n) {
 follows_cut <- function(groups) {
   tree <- groups$tree
   group <- leaf_groups(groups)
-  cut <- core_groups(tree$merge, tree$height, steps_made(tree, groups$rule), groups$rule$min_size, NULL)
+  cut <- core_groups(
+    tree$merge, tree$height, steps_made(tree, groups$rule), groups$rule$min_size, NULL
+  )
   numbers <- group[match(seq_len(cut$k), cut$cluster)]
+  status <- if (is_series(tree)) tree$recipe$status
   identical(numbers[cut$cluster], group) && !anyNA(numbers) && !anyDuplicated(numbers) &&
-    (!is_series(tree) || {
-      status <- tree$recipe$status
-      all(groups$cluster[status == "assigned"] %in% c(numbers, NA), is.na(groups$cluster[!has_group(status)]))
-    })
+    all(groups$cluster[status == "assigned"] %in% c(numbers, NA)) &&
+    all(is.na(groups$cluster[!has_group(status)]))
 }
 
 check_roll <- function(roll, arg = "roll") {
   check_result(roll, "hc_roll", "hc_roll", "argument", arg)
   roll <- migrate(roll, arg)
   settings <- roll[["settings"]]
+  group <- roll[["group"]]
+  status <- roll[["status"]]
+  check_fields("roll", arg, recipe = identical(roll[["recipe"]][["kind"]], "series"))
+  validate_series_method(roll$recipe, "roll", paste0(arg, "$recipe"))
+  days <- roll$recipe[["days"]]
   check_fields(
     "roll", arg,
-    times = is_times(roll[["times"]]),
-    settings = all(vapply(settings[c("k", "window", "every", "lag", "min_size")], is_count, NA)) &&
-      is.null(settings$margin) + is_number(settings$margin) == 1L && (isTRUE(settings$has_universe) || isFALSE(settings$has_universe)),
-    ends = is_whole(roll[["ends"]]) && identical(
-      as.double(roll$ends), as.double(seq(settings$window, length(time_keys(roll$times)), settings$every))
+    recipe = is_positions(days, length(time_keys(roll$recipe$times))),
+    times = identical(roll[["times"]], times_at(roll$recipe$times, days)),
+    settings = all(
+      vapply(settings[c("k", "window", "every", "lag", "min_size")], is_count, NA),
+      is.null(settings$margin) || is_number(settings$margin),
+      isTRUE(settings$has_universe) || isFALSE(settings$has_universe)
     ),
-    group = is_matrix(roll[["group"]], "integer", length(roll$ends)) && is.character(colnames(roll$group)) &&
-      min(1L, roll$group, na.rm = TRUE) == 1L,
-    status = is_matrix(roll[["status"]], "character", length(roll$ends), ncol(roll$group)) &&
-      identical(dimnames(roll$status), dimnames(roll$group)) && all(roll$status %in% status_names) &&
-      all(has_group(roll$status) == !is.na(roll$group)),
-    recipe = identical(roll[["recipe"]][["kind"]], "series")
+    ends = identical(roll[["ends"]], seq(settings$window, length(days), settings$every)),
+    group = is_matrix(group, "integer", length(roll$ends)) &&
+      all(is.character(colnames(group)), group > 0L, na.rm = TRUE),
+    status = is_matrix(status, "character", nrow(group), ncol(group)) && all(
+      identical(dimnames(status), dimnames(group)), status %in% status_names,
+      has_group(status) == !is.na(group)
+    )
   )
-  validate_series_method(roll$recipe, "roll", paste0(arg, "$recipe"))
   roll
 }
 
 is_times <- function(times) {
   keys <- time_keys(times)
-  numbered <- times[["unit"]] %in% c("number", "position")
-  is_choice(times[["unit"]], c(calendar_units, "number", "position")) && length(keys) > 0L &&
-    !is.unsorted(keys, strictly = TRUE) && is.null(times[["wall"]]) == numbered &&
-    all(vapply(times[names(times) %in% time_fields], is_finite, NA, length(keys))) &&
-    all(abs(c(0, times[["wall"]], times[["instant"]])) < 1e12) && (!numbered || identical(keys, times[["number"]])) &&
-    all(vapply(times[names(times) %in% c("zone", "unsure")], is_string, NA))
+  fields <- times[names(times) %in% time_fields]
+  dated <- times[["unit"]] %in% calendar_units
+  all(
+    is_choice(times[["unit"]], c(calendar_units, "number", "position")),
+    if (dated) "wall" %in% names(fields) else identical(names(fields), "number"),
+    vapply(fields, is_finite, NA, length(keys)), length(keys) > 0L,
+    !is.unsorted(keys, strictly = TRUE), abs(c(0, times[["wall"]], times[["instant"]])) < 1e12,
+    vapply(times[names(times) %in% c("zone", "unsure")], is_string, NA)
+  )
 }
 
 check_stability <- function(x, arg) {
@@ -181,8 +204,8 @@ check_stability <- function(x, arg) {
   x <- migrate(x, arg)
   check_fields(
     "argument", arg,
-    groups = is_table(x[["groups"]], c("group", "size", "jaccard", "jaccard_se")) && ncol(x$groups) == 6L &&
-      is_table(x$groups, names(x$groups)) && nrow(x$groups) > 0L,
+    groups = is_table(x[["groups"]], c("group", "size", "jaccard", "jaccard_se")) &&
+      ncol(x$groups) == 6L && is_table(x$groups, names(x$groups)) && nrow(x$groups) > 0L,
     members = is_table(x[["members"]], "group"), B = is_count(x[["B"]]),
     block = is.null(x[["block"]]) || is_number(x$block)
   )
@@ -194,8 +217,10 @@ check_sensitivity <- function(x, arg) {
   x <- migrate(x, arg)
   check_fields(
     "argument", arg,
-    variants = is_table(x[["variants"]], c("ari", "n"), c("choice", "value")) && !any(is.infinite(x$variants$ari)),
-    overlap = is_matrix(x[["overlap"]], "double", nrow(x$variants)) && all(lengths(dimnames(x$overlap))[1:2] > 0L)
+    variants = is_table(x[["variants"]], c("ari", "n"), c("choice", "value")) &&
+      !any(is.infinite(x$variants$ari)),
+    overlap = is_matrix(x[["overlap"]], "double", nrow(x$variants)) &&
+      all(lengths(dimnames(x$overlap))[1:2] > 0L)
   )
   x
 }

@@ -1,8 +1,8 @@
 # Runs tasks here, or on mirai daemons. A task is run(job, task), where `run` names a function of
 # this package and `job` is what all tasks share, which goes to each daemon once.
 
-# The daemons are the user's, and may be busy. Everything sent to them is therefore an ordinary task:
-# mirai::everywhere() would make them all wait for the slowest.
+# The daemons are the user's, and may be busy. Everything sent to them is therefore an ordinary
+# task: mirai::everywhere() would make them all wait for the slowest.
 
 # On a daemon: the job that it was last sent, by id.
 held_jobs <- new.env()
@@ -63,41 +63,67 @@ open_pool <- function(workers, job) {
   }
   # The options that decide a result travel with the job.
   shared <- list(
-    id = basename(tempfile("job")), version = getNamespaceVersion("hclustkit")[[1L]], job = job,
+    job = job,
     options = list(
       hclustkit.memory = memory_budget(), hclustkit.test_engine = getOption("hclustkit.test_engine")
     )
   )
   list2env(list(
-    profile = profile, url = mirai::status(profile)$daemons[1L], shared = shared, pending = list(),
-    copies = 0L, holders = character(), seen = FALSE, announced = FALSE
+    profile = profile, url = mirai::status(profile)$daemons[1L], shared = shared,
+    id = basename(tempfile("job")), version = getNamespaceVersion("hclustkit")[[1L]],
+    pending = list(), holders = character(), seen = FALSE, announced = FALSE
   ))
 }
 
 # With `sync = TRUE` the session itself is the one daemon.
 daemon_count <- function(pool) {
-  count <- if (startsWith(pool$url, "inproc:")) 1L else c(mirai::info(pool$profile)[["connections"]], 0L)[1L]
+  count <- if (startsWith(pool$url, "inproc:")) {
+    1L
+  } else {
+    c(mirai::info(pool$profile)[["connections"]], 0L)[1L]
+  }
   pool$seen <- pool$seen || count > 0L
   count
 }
 
 # Runs on a daemon, which may lack the package, so it calls nothing of ours before it has checked.
-# An interrupt can be lost while the package loads, so no long task follows that at once.
-accept_job <- quote({
-  loaded <- isNamespaceLoaded("hclustkit")
-  version <- if (requireNamespace("hclustkit", quietly = TRUE)) getNamespaceVersion("hclustkit")[[1L]]
-  if (identical(version, shared$version)) {
-    asNamespace("hclustkit")$hold_job(shared)
-    asNamespace("hclustkit")$run_held(id, if (loaded) run, task)
+# An interrupt can be lost while the package loads, so a task that had to load it is sent again.
+task_code <- quote(
+  if (!isNamespaceLoaded("hclustkit")) {
+    if (requireNamespace("hclustkit", quietly = TRUE)) list() else list(refused = "no hclustkit")
+  } else if (getNamespaceVersion("hclustkit") != version) {
+    list(refused = paste("hclustkit", getNamespaceVersion("hclustkit")))
   } else {
-    list(refused = if (is.null(version)) "no hclustkit" else paste("hclustkit", version))
+    asNamespace("hclustkit")$run_held(id, shared, run, task)
   }
-})
+)
 
-# On a daemon. That also frees a job whose release never reached it.
-hold_job <- function(shared) {
-  rm(list = names(held_jobs), envir = held_jobs)
-  held_jobs[[shared$id]] <- shared
+daemon_name <- function() paste(Sys.info()[["nodename"]], Sys.getpid())
+
+# On a daemon. Returns nothing if the job is not here; otherwise the name of the `daemon`, and the
+# task's `value` or its `error`. A new job also frees one whose release never arrived.
+run_held <- function(id, shared, run, task) {
+  if (!is.null(shared)) {
+    release_job()
+    held_jobs[[id]] <- shared
+  }
+  shared <- held_jobs[[id]]
+  if (is.null(shared)) {
+    return(list())
+  }
+  old <- options(shared$options)
+  on.exit(options(old))
+  reply <- withCallingHandlers(
+    tryCatch(list(value = get(run)(shared$job, task)), error = function(error) list(error = error)),
+    interrupt = function(condition) release_job()
+  )
+  c(reply, daemon = daemon_name())
+}
+
+# On a daemon.
+release_job <- function(id = names(held_jobs)) {
+  rm(list = intersect(id, names(held_jobs)), envir = held_jobs)
+  daemon_name()
 }
 
 # Waits until ready() is TRUE. Daemons that have yet to connect, as from a queue, are waited for
@@ -120,36 +146,16 @@ wait_for <- function(pool, ready) {
 
 # None is connected, but one has been: during this call, or at any time if they run on this machine.
 have_died <- function(pool) {
-  pool$seen || (isTRUE(mirai::info(pool$profile)[["cumulative"]] > 0L) && grepl("^(abstract|ipc):", pool$url))
+  pool$seen ||
+    (isTRUE(mirai::info(pool$profile)[["cumulative"]] > 0L) && grepl("^(abstract|ipc):", pool$url))
 }
 
-# On a daemon. Returns nothing if the job is not here; otherwise the name of the `daemon`, and the
-# task's `value` or its `error` if there is something to `run`.
-run_held <- function(id, run, task) {
-  shared <- held_jobs[[id]]
-  if (is.null(shared)) {
-    return(list())
-  }
-  old <- options(shared$options)
-  on.exit(options(old))
-  c(list(daemon = paste(Sys.info()[["nodename"]], Sys.getpid())), if (!is.null(run)) {
-    tryCatch(list(value = get(run)(shared$job, task)), error = function(error) list(error = error))
-  })
-}
-
-# The first tasks take the job with them, one for each daemon. A task that then finds none is sent
-# again with it.
+# A task is sent with the job only after it has come to a daemon that lacked it.
 submit <- function(pool, run, task, with_job) {
-  code <- quote(
-    if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$run_held(id, run, task) else list()
+  arguments <- list(
+    id = pool$id, version = pool$version, shared = if (with_job) pool$shared, run = run, task = task
   )
-  arguments <- list(id = pool$shared$id, run = run, task = task)
-  if (with_job || pool$copies < daemon_count(pool)) {
-    pool$copies <- pool$copies + 1L
-    code <- accept_job
-    arguments$shared <- pool$shared
-  }
-  mirai::mirai(code, .args = arguments, .compute = pool$profile)
+  mirai::mirai(task_code, .args = arguments, .compute = pool$profile)
 }
 
 # Calls receive(i, result) for each task, in the order in which they finish.
@@ -196,7 +202,7 @@ check_reply <- function(reply, failures, pool) {
   }
   if (!is.null(reply$refused)) {
     abort(
-      "workers", "A daemon has ", reply$refused, ". Install version ", pool$shared$version,
+      "workers", "A daemon has ", reply$refused, ". Install version ", pool$version,
       " on every machine, and restart the daemons."
     )
   }
@@ -208,18 +214,17 @@ check_reply <- function(reply, failures, pool) {
 # daemon, so each release holds its own for a moment, which sends the next to another.
 close_pool <- function(pool) {
   if (length(pool$pending)) mirai::stop_mirai(pool$pending)
-  holders <- min(daemon_count(pool), pool$copies, length(pool$holders) + length(pool$pending))
   release <- quote({
     Sys.sleep(0.005)
-    held <- if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$held_jobs
-    id %in% names(held) && is.null(rm(list = id, envir = held))
+    if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$release_job(id)
   })
-  deadline <- Sys.time() + 1
-  while (holders > 0L && Sys.time() < deadline) {
+  # A holder may have died, or have taken up a long task of the user's.
+  deadline <- Sys.time() + 0.5
+  while (length(pool$holders) && daemon_count(pool) > 0L && Sys.time() < deadline) {
     replies <- lapply(seq_len(daemon_count(pool)), function(i) {
-      mirai::mirai(release, .args = list(id = pool$shared$id), .compute = pool$profile)
+      mirai::mirai(release, .args = list(id = pool$id), .compute = pool$profile)
     })
     while (any(vapply(replies, mirai::unresolved, NA)) && Sys.time() < deadline) Sys.sleep(0.002)
-    holders <- holders - sum(vapply(replies, function(reply) isTRUE(reply$data), NA))
+    pool$holders <- setdiff(pool$holders, unlist(lapply(replies, `[[`, "data")))
   }
 }

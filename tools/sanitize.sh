@@ -30,7 +30,7 @@ R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS="-j$(nproc)" \
   R CMD INSTALL --no-test-load -l "$work/library" "$work/package" >"$work/log" 2>&1 ||
   { cat "$work/log"; exit 1; }
 # R itself leaks at exit. The tests that start other processes are skipped, as they are on CRAN.
-R_LIBS="$work/library${R_LIBS:+:$R_LIBS}" NOT_CRAN=false \
+R_LIBS="$work/library${R_LIBS:+:$R_LIBS}" NOT_CRAN=false HCLUSTKIT_EDITS=29 \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
   LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
   Rscript -e 'testthat::test_dir("tests/testthat", package = "hclustkit",

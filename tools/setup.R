@@ -28,6 +28,8 @@ install_missing <- function(packages) {
   }
   if (length(lacking())) {
     if (identical(unname(getOption("repos")), "@CRAN@")) utils::chooseCRANmirror(ind = 1)
+    # The package fs otherwise needs libuv's headers from the system.
+    Sys.setenv(USE_BUNDLED_LIBUV = "1")
     utils::install.packages(lacking(), Ncpus = parallel::detectCores())
   }
   if (length(lacking())) stop("Could not install: ", toString(lacking()), call. = FALSE)

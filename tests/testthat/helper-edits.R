@@ -59,9 +59,13 @@ binding_calls <- function(most = 2) {
     }
   }
   # These two change the session, and take no size or index.
-  bindings <- setdiff(ls(core, pattern = "^core_"), c("core_set_default_threads", "core_stop_threads"))
+  bindings <- setdiff(
+    ls(core, pattern = "^core_"), c("core_set_default_threads", "core_stop_threads")
+  )
   for (name in bindings) {
-    suppressMessages(trace(name, bquote(.(record)(.(name), environment())), where = core, print = FALSE))
+    suppressMessages(
+      trace(name, bquote(.(record)(.(name), environment())), where = core, print = FALSE)
+    )
   }
   on.exit(for (name in bindings) suppressMessages(untrace(name, where = core)))
   x <- withr::with_seed(1, matrix(rnorm(360), 30, dimnames = list(NULL, letters[1:12])))
@@ -75,10 +79,12 @@ binding_calls <- function(most = 2) {
   late <- replace(x, 1:8, NA)
   series <- suppressMessages(hc_cut(hc_series(late, remove = "market", min_obs = 9), 3))
   list(
-    summary(rows), predict(rows, x), hc_peers(rows, 1), hc_choose_k(rows$tree), hc_reorder(rows$tree),
+    summary(rows), predict(rows, x), hc_peers(rows, 1), hc_choose_k(rows$tree),
+    hc_reorder(rows$tree),
     hc_cophenetic(rows$tree), hc_compare(rows$tree, hclustkit::dist(x)), hc_stability(series, 2),
     hc_stability(hc_cut(hc_tree(hclustkit::dist(x)), 2), 1), hc_roll(x, 2, 20, margin = 0),
-    hc_cut(rows$tree, h = 1), hc_from_scipy(hc_to_scipy(rows$tree)), hc_sensitivity(rows), hc_spec(rows),
+    hc_cut(rows$tree, h = 1), hc_from_scipy(hc_to_scipy(rows$tree)), hc_sensitivity(rows),
+    hc_spec(rows),
     outcome(hclustkit::dist(rbind(1:3, 1), "pearson"))
   )
   missed <- setdiff(bindings, names(calls))

@@ -56,8 +56,8 @@ expect_same_tree <- function(ours, theirs, tolerance = 1e-12) {
   )
 }
 
-# The steps of stats::hclust() in plain R, which never fuses a product with a sum. Each cluster keeps
-# its nearest among the later ones, and the first of the closest pairs merges.
+# The steps of stats::hclust() in plain R, which never fuses a product with a sum. Each cluster
+# keeps its nearest among the later ones, and the first of the closest pairs merges.
 plain_hclust <- function(d, method = "complete", members = NULL) {
   m <- unname(as.matrix(d))^(1 + (method == "ward.D2"))
   n <- nrow(m)
@@ -117,7 +117,11 @@ x86_hclust <- if (stats_fuses) plain_hclust else stats::hclust
 x86_dist <- if (stats_fuses) hclustkit::dist else stats::dist
 
 has_stats_values <- function(ours, theirs) {
-  if (stats_fuses) isTRUE(all.equal(c(ours), c(theirs))) else identical(c(ours), c(theirs), num.eq = FALSE)
+  if (stats_fuses) {
+    isTRUE(all.equal(c(ours), c(theirs)))
+  } else {
+    identical(c(ours), c(theirs), num.eq = FALSE)
+  }
 }
 
 # What hc_tree() promises: centroid and median work on squares and report roots.

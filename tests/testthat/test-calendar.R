@@ -1,7 +1,9 @@
 prices <- withr::with_seed(1, prices_from(planted_returns(253)))
 dates <- as.Date(rownames(prices))
 fit <- function(x, ...) quietly(hc_series(x, transform = "log_return", ...))
-status <- function(x, ...) stats::setNames(as.data.frame(hc_cut(fit(x, ...), 2))$status, colnames(x))
+status <- function(x, ...) {
+  stats::setNames(as.data.frame(hc_cut(fit(x, ...), 2))$status, colnames(x))
+}
 
 # The rules of ?hc_series, one date and one series at a time.
 by_the_rules <- function(x, max_stale, window) {
@@ -24,7 +26,9 @@ test_that("observations, fitted series and ended ones follow the rules on any ca
   expect_for_seeds(1:60, function(seed) {
     x <- prices
     for (holiday in 1:15) x[pick(1:253), sample(20, pick(3:17))] <- NA
-    x[seq_len(pick(50:200)), 1] <- x[pick(200:253):253, 2] <- x[pick(100:200) + 0:pick(5:40), 3] <- NA
+    x[seq_len(pick(50:200)), 1] <- x[pick(200:253):253, 2] <- x[
+      pick(100:200) + 0:pick(5:40), 3
+    ] <- NA
     x[pick(200:253):253, 4] <- 77
     max_stale <- pick(c(3, 10))
     expected <- by_the_rules(x, max_stale, 150)
@@ -77,5 +81,7 @@ test_that("one fit takes the universe of its last day", {
   dimnames(universe) <- list(format(dates[c(1, 200)]), tolower(colnames(prices)))
   before <- fit(prices, universe = universe, end = dates[199])
   expect_identical(before[1:4], fit(prices[1:199, 6:20])[1:4])
-  expect_identical(unname(status(prices, universe = universe)), rep(c("fitted", "outside"), c(15, 5)))
+  expect_identical(
+    unname(status(prices, universe = universe)), rep(c("fitted", "outside"), c(15, 5))
+  )
 })

@@ -42,86 +42,164 @@ remedies <- alist(
   c(fit(csv("a", "1", "n/a", "4")), fit(csv("a", "1", "n/a", "4", na = "n/a"))),
   c(fit(csv("a,b", "kg,cm", "1,2", "3,5")), fit(csv("a,b", "1,2", "3,5"))),
   c(dist(cbind(bare, s = letters[1:20])), dist(bare), dist(`rownames<-`(bare, letters[1:20]))),
-  c(fit(data.frame(a = c("1", "2"), b = 1:2)), fit(data.frame(a = 1:2, b = 1:2)), fit(data.frame(a = c("1", "2"), b = 1:2), labels = "a")),
+  c(
+    fit(data.frame(a = c("1", "2"), b = 1:2)), fit(data.frame(a = 1:2, b = 1:2)),
+    fit(data.frame(a = c("1", "2"), b = 1:2), labels = "a")
+  ),
   c(fit(cbind(x, a = "a", b = letters[1:20])), fit(cbind(x, b = letters[1:20]))),
   c(fit(iris), fit(iris[1:4]), fit(iris, labels = "Species")),
   c(
-    fit(cbind(X = 1:20, x)), fit(cbind(X = 1:20, x), labels = "X"), fit(cbind(X = 1:20, x), labels = FALSE),
-    fit(cbind(X = 1:20, x, s = "a"), labels = "s"), fit(utils::read.csv(text = c("X,a", "1,5", "2,7", "3,6"), row.names = 1))
+    fit(cbind(X = 1:20, x)), fit(cbind(X = 1:20, x), labels = "X"),
+    fit(cbind(X = 1:20, x), labels = FALSE),
+    fit(cbind(X = 1:20, x, s = "a"), labels = "s"),
+    fit(utils::read.csv(text = c("X,a", "1,5", "2,7", "3,6"), row.names = 1))
   ),
   c(fit(`$<-`(x, "geometry", as.list(1:20))), fit(x)),
   c(fit(rbind(x, Total = colSums(x))), fit(x)),
   c(fit(with_cell(x, Inf)), fit(x[-2, ]), fit(with_cell(x, NA), "average")),
-  c(fit(with_cell(x, NA)), fit(x[-2, ]), fit(with_cell(x, NA), "average"), fit(with_cell(x, NA), "complete")),
+  c(
+    fit(with_cell(x, NA)), fit(x[-2, ]), fit(with_cell(x, NA), "average"),
+    fit(with_cell(x, NA), "complete")
+  ),
   c(hc_tree(x), hc_tree(x, scale = "sd"), hc_tree(x, scale = "none")),
   c(hc_tree(cbind(1:3, c(0, 0, 1)), scale = "mad"), fit(cbind(1:3, c(0, 0, 1)))),
-  c(hc_tree(rbind(1:3, 1, 3:1), "average", "pearson", "none"), hc_tree(rbind(1:3, 3:1), "average", "pearson", "none"), fit(rbind(1:3, 1, 3:1))),
+  c(
+    hc_tree(rbind(1:3, 1, 3:1), "average", "pearson", "none"),
+    hc_tree(rbind(1:3, 3:1), "average", "pearson", "none"), fit(rbind(1:3, 1, 3:1))
+  ),
   c(hclust(dist(rbind(c(1, NA), c(NA, 1), 2))), hclust(dist(rbind(c(1, NA), 2)))),
   c(hclust(d * Inf, "median"), hclust(d, "median"), hclust(d * Inf, "single")),
   c(hc_tree(c(1, 1e-100, 1e300)), hc_tree(c(1, 1e-100)), hc_tree(log(c(1, 1e-100, 1e300)))),
   c(dist(seq_len(2e6)), hc_tree(seq_len(2e6))),
   # Square tables and geometry.
   c(hc_tree(m), hc_tree(m, input = "distances"), hc_tree(m, input = "rows"), hc_tree(I(m))),
-  c(hc_tree(data.frame(s = rownames(r), r)), hc_tree(data.frame(s = rownames(r), r), input = "correlations")),
+  c(
+    hc_tree(data.frame(s = rownames(r), r)),
+    hc_tree(data.frame(s = rownames(r), r), input = "correlations")
+  ),
   c(hc_tree(cbind(m, 1, 2), input = "distances"), hc_tree(m, input = "distances")),
   c(hc_tree(r, input = "distances"), hc_tree(r, input = "correlations")),
-  c(hc_tree(m * 3^upper.tri(m), input = "distances"), hc_tree(m * NA^upper.tri(m), input = "distances")),
-  c(fit(x, distance = "manhattan"), fit(x, "average", "manhattan"), fit(x, "complete", "manhattan"), fit(x, distance = "cosine")),
+  c(
+    hc_tree(m * 3^upper.tri(m), input = "distances"),
+    hc_tree(m * NA^upper.tri(m), input = "distances")
+  ),
+  c(
+    fit(x, distance = "manhattan"), fit(x, "average", "manhattan"), fit(x, "complete", "manhattan"),
+    fit(x, distance = "cosine")
+  ),
   c(hc_tree(eurodist), hc_tree(eurodist, "average")),
-  c(hclust(as.dist(-r), "ward.D2"), hclust(as.dist(-r), "average"), hclust(as.dist(sqrt(2 * (1 - r))), "ward.D2")),
+  c(
+    hclust(as.dist(-r), "ward.D2"), hclust(as.dist(-r), "average"),
+    hclust(as.dist(sqrt(2 * (1 - r))), "ward.D2")
+  ),
   # Series.
-  c(hc_series(prices), hc_series(prices, transform = "log_return"), hc_series(prices, transform = "return"), hc_series(prices, transform = "none")),
-  c(hc_series(apply(returns, 2, cumsum)), hc_series(apply(returns, 2, cumsum), transform = "change")),
-  c(hc_series(returns, remove = prices[, 1:2]), hc_series(returns, remove = returns[, 1] + returns[, 4])),
+  c(
+    hc_series(prices), hc_series(prices, transform = "log_return"),
+    hc_series(prices, transform = "return"), hc_series(prices, transform = "none")
+  ),
+  c(
+    hc_series(apply(returns, 2, cumsum)), hc_series(apply(returns, 2, cumsum), transform = "change")
+  ),
+  c(
+    hc_series(returns, remove = prices[, 1:2]),
+    hc_series(returns, remove = returns[, 1] + returns[, 4])
+  ),
   c(hc_series(returns, transform = "return"), hc_series(returns, transform = "none")),
   c(hc_series(with_cell(returns, -99.99)), hc_series(with_cell(returns, NA))),
   c(hc_series(with_cell(returns, Inf)), hc_series(with_cell(returns, NA))),
   c(hc_series(returns, window = 99), hc_series(returns, window = 80)),
   c(hc_series(returns, end = "2019-12-31"), hc_series(returns, end = "2020-03-31")),
   c(hc_series(unname(returns), end = 202003), hc_series(unname(returns), end = 50)),
-  c(hc_series(NA^(row(returns) < 20 & col(returns) > 1) * returns), hc_series(NA^(row(returns) < 20 & col(returns) > 1) * returns, window = 60)),
+  c(
+    hc_series(NA^(row(returns) < 20 & col(returns) > 1) * returns),
+    hc_series(NA^(row(returns) < 20 & col(returns) > 1) * returns, window = 60)
+  ),
   c(hc_series(t(returns)), hc_series(t(t(returns)))),
   c(hc_series(returns[c(1, 1:80), ]), hc_series(returns)),
   c(hc_series(returns[, c(1, 1:6)]), hc_series(returns)),
-  c(hc_series(transform(wide, day = format(day, "%d/%m/%Y"))), hc_series(transform(wide, day = as.Date(format(day, "%d/%m/%Y"), format = "%d/%m/%Y")))),
+  c(
+    hc_series(transform(wide, day = format(day, "%d/%m/%Y"))),
+    hc_series(transform(wide, day = as.Date(format(day, "%d/%m/%Y"), format = "%d/%m/%Y")))
+  ),
   c(hc_series(cbind(wide, paid = days + 2)), hc_series(cbind(wide, paid = days + 2), time = "day")),
   c(
     hc_series(transform(wide, day = 1:80)), hc_series(transform(wide, day = 1:80), time = "day"),
     hc_series(transform(wide, day = 1:80), time = FALSE, transform = "none")
   ),
+  c(hc_series(transform(long, day = 1:80)), hc_series(transform(long, day = 1:80), time = "day")),
   c(hc_series(cbind(long, open = 0.5)), hc_series(cbind(long, open = 0.5), value = "close")),
-  c(hc_series(cbind(long, firm = tolower(long$stock))), hc_series(cbind(long, firm = tolower(long$stock)), id = "firm")),
+  c(
+    hc_series(cbind(long, firm = tolower(long$stock))),
+    hc_series(cbind(long, firm = tolower(long$stock)), id = "firm")
+  ),
   c(hc_series(with_cell(long, "")), hc_series(long), hc_series(long[-2, ])),
   c(hc_series(with_cell(long, "s01")), hc_series(long)),
   c(hc_series(long[c(1, 1:480), ]), hc_series(long)),
-  c(hc_series(with_cell(long, "C", 9, 3)), hc_series(utils::type.convert(with_cell(long, "C", 9, 3), "C", as.is = TRUE))),
-  c(hc_series(moved, end = "2020-03-02"), hc_series(moved, end = "2020-03-02", tz = "Etc/GMT-1"), hc_series(moved, end = "2020-03-02", tz = "UTC")),
-  c(hc_series(naive, end = "2020-03-02 16:00+01:00"), hc_series(naive, end = "2020-03-02 16:00+01:00", tz = "Europe/London")),
+  c(
+    hc_series(with_cell(long, "C", 9, 3)),
+    hc_series(utils::type.convert(with_cell(long, "C", 9, 3), "C", as.is = TRUE))
+  ),
+  c(
+    hc_series(moved, end = "2020-03-02"), hc_series(moved, end = "2020-03-02", tz = "Etc/GMT-1"),
+    hc_series(moved, end = "2020-03-02", tz = "UTC")
+  ),
+  c(
+    hc_series(naive, end = "2020-03-02 16:00+01:00"),
+    hc_series(naive, end = "2020-03-02 16:00+01:00", tz = "Europe/London")
+  ),
   c(
     hc_series(returns[5 * 1:16, ], remove = returns[, 1]),
-    hc_series(returns[5 * 1:16, ], remove = `rownames<-`(rowsum(returns[, 1] + returns[, 4], 0:79 %/% 5), format(days[5 * 1:16])))
+    hc_series(
+      returns[5 * 1:16, ],
+      remove = `rownames<-`(rowsum(returns[, 1] + returns[, 4], 0:79 %/% 5), format(days[5 * 1:16]))
+    )
   ),
-  c(hc_series(returns, remove = returns[-9, 1] + returns[-9, 4]), hc_series(returns[-9, ], remove = returns[-9, 1] + returns[-9, 4])),
-  c(hc_series(returns, remove = ts(returns[, 1])), hc_series(returns, remove = returns[, 1] + returns[, 4])),
-  c(hc_asof(roll, "2021-01-04"), hc_asof(hc_roll(`rownames<-`(returns, format(days + 280)), 2, 40), "2021-01-04")),
-  c(hc_tree(zoo::zoo(returns)), hc_series(zoo::zoo(returns)), hc_tree(as.matrix(zoo::zoo(returns)))),
+  c(
+    hc_series(returns, remove = returns[-9, 1] + returns[-9, 4]),
+    hc_series(returns[-9, ], remove = returns[-9, 1] + returns[-9, 4])
+  ),
+  c(
+    hc_series(returns, remove = ts(returns[, 1])),
+    hc_series(returns, remove = returns[, 1] + returns[, 4])
+  ),
+  c(
+    hc_asof(roll, "2021-01-04"),
+    hc_asof(hc_roll(`rownames<-`(returns, format(days + 280)), 2, 40), "2021-01-04")
+  ),
+  c(
+    hc_tree(zoo::zoo(returns)), hc_series(zoo::zoo(returns)), hc_tree(as.matrix(zoo::zoo(returns)))
+  ),
   # Groups.
-  c(hc_cut(hc_tree(c(1, 2, 5, 6)), 3), hc_cut(hc_tree(c(1, 2, 5, 6)), 3, ties = "merge"), hc_cut(hc_tree(c(1, 2, 5, 6)), 3, ties = "split")),
+  c(
+    hc_cut(hc_tree(c(1, 2, 5, 6)), 3), hc_cut(hc_tree(c(1, 2, 5, 6)), 3, ties = "merge"),
+    hc_cut(hc_tree(c(1, 2, 5, 6)), 3, ties = "split")
+  ),
   c(hc_peers(foreign, 1), hc_peers(foreign, 1, data = x), hc_peers(foreign, 1, data = d)),
   c(hc_stability(foreign), hc_stability(groups, 2)),
   c(hc_peers(foreign, 1, data = scale(x)), hc_peers(foreign, 1, data = x[20:1, ])),
   c(hc_peers(foreign, 1, data = x[-1, ]), hc_peers(foreign, 1, data = x)),
-  c(hc_peers(hc_cut(hclust(as.dist(m)), 2), 1, data = x), hc_peers(hc_cut(hclust(as.dist(m)), 2), 1, data = d)),
+  c(
+    hc_peers(hc_cut(hclust(as.dist(m)), 2), 1, data = x),
+    hc_peers(hc_cut(hclust(as.dist(m)), 2), 1, data = d)
+  ),
   c(predict(hc_cut(hc_tree(d), 2), x), predict(groups, x)),
   c(predict(groups, x[-1]), predict(groups, x)),
   c(predict(hc_cut(hc_tree(scale(x)), 2), x), predict(groups, x)),
-  c(predict(hc_cut(`$<-`(foreign$tree, "method", "own"), 2), x, data = x), predict(hc_cut(`$<-`(foreign$tree, "method", "own"), 2), x, "average", data = x)),
+  c(
+    predict(hc_cut(`$<-`(foreign$tree, "method", "own"), 2), x, data = x),
+    predict(hc_cut(`$<-`(foreign$tree, "method", "own"), 2), x, "average", data = x)
+  ),
   c(predict(peers, unname(returns[1:9, ])), predict(peers, unname(returns))),
-  c(hc_compare(groups$cluster, 1:20), hc_compare(groups$cluster, stats::setNames(1:20, rownames(x)))),
+  c(
+    hc_compare(groups$cluster, 1:20), hc_compare(groups$cluster, stats::setNames(1:20, rownames(x)))
+  ),
   c(hc_compare(groups, 1:3), hc_compare(groups, 1:20)),
   c(hc_compare(groups, c(a = 1, b = 2)), hc_compare(groups, c(Alabama = 1, Alaska = 2))),
   c(hc_compare(groups, c(Iowa = 1, Iowa = 2)), hc_compare(groups, c(Iowa = 1, Idaho = 2))),
-  c(hc_compare(groups, bare), hc_compare(groups, cbind(s = rownames(x), bare[1])), hc_compare(groups, bare[[1]])),
+  c(
+    hc_compare(groups, bare), hc_compare(groups, cbind(s = rownames(x), bare[1])),
+    hc_compare(groups, bare[[1]])
+  ),
   c(
     generics::augment(hc_cut(fit(bare), 2), with_cell(bare, 0)[20:1, ]),
     generics::augment(hc_cut(fit(bare), 2), newdata = with_cell(bare, 0)[20:1, ]),
@@ -147,7 +225,8 @@ test_that("conditions name their cause and a remedy, with the user's call", {
   expect_snapshot_output(for (entry in remedies) {
     condition <- complaint(entry[[2]])
     writeLines(c(
-      deparse1(entry[[2]]), paste0("<", class(condition)[1], "> in ", deparse(conditionCall(condition)[[1]])),
+      deparse1(entry[[2]]),
+      paste0("<", class(condition)[1], "> in ", deparse(conditionCall(condition)[[1]])),
       strwrap(conditionMessage(condition), 96, prefix = "  "), ""
     ))
   })
@@ -162,7 +241,9 @@ test_that("following each remedy succeeds", {
 })
 
 test_that("the call is the user's own, even from the core, a method or an argument", {
-  expect_call <- function(call, expected = call) expect_identical(conditionCall(complaint(call)), expected)
+  expect_call <- function(call, expected = call) {
+    expect_identical(conditionCall(complaint(call)), expected)
+  }
   expect_call(quote(dist(rbind(1:3, 1), "pearson")))
   expect_call(quote(predict(groups, x[-1])))
   expect_call(quote(hc_compare(tree, tree, k = 99)))

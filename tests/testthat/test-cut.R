@@ -11,7 +11,9 @@ test_that("cuts are those of cutree(), for any hclust", {
     h <- pick(c(tree$height, -1, 1e20))
     identical(groups$cluster, cutree(tree, k)) &&
       identical(groups$size, tabulate(groups$cluster)) &&
-      (is.unsorted(tree$height) || identical(hc_cut(tree, h = h)$cluster, cutree(tree, h = h * (1 + 1e-10))))
+      (is.unsorted(tree$height) || identical(
+        hc_cut(tree, h = h)$cluster, cutree(tree, h = h * (1 + 1e-10))
+      ))
   })
 })
 

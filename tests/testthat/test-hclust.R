@@ -207,9 +207,12 @@ test_that("Ward's warning follows the distances, and not only the name that they
     inherits(tryCatch(hclust(d, linkage), warning = identity), "hclustkit_warning_geometry")
   }
   correlation <- dist(t(sp500_px), "pearson")
-  expect_true(all(warns(as.dist(-r)), warns(as.dist(-r), "ward.D"), warns(correlation), warns(eurodist)))
+  expect_true(
+    all(warns(as.dist(-r)), warns(as.dist(-r), "ward.D"), warns(correlation), warns(eurodist))
+  )
   expect_false(any(
-    warns(sqrt(2 * correlation)), warns(sqrt(dist(mtcars > 3, "binary"))), warns(as.dist(sqrt(1 - r))),
+    warns(sqrt(2 * correlation)), warns(sqrt(dist(mtcars > 3, "binary"))),
+    warns(as.dist(sqrt(1 - r))),
     warns(correlation, "ward.D"), warns(as.dist(as.matrix(dist(USArrests)))^2, "ward.D")
   ))
 })

@@ -6,16 +6,23 @@ test_that("`data` is tested against the tree, whoever made it", {
     lapply(all_linkages, function(linkage) hc_tree(x, linkage, weights = 1:50, keep_data = FALSE))
   )
   for (tree in trees) {
-    expect_equal(hc_choose_k(tree, 2:5, signif(x[50:1, ], 6)), hc_choose_k(tree, 2:5, d), tolerance = 1e-4)
+    expect_equal(
+      hc_choose_k(tree, 2:5, signif(x[50:1, ], 6)), hc_choose_k(tree, 2:5, d),
+      tolerance = 1e-4
+    )
     for (other in list(USArrests, 2 * d, `rownames<-`(x[50:1, ], NULL))) {
-      expect_refusal(hc_choose_k(tree, data = other), "data", "not those that the tree was made from")
+      expect_refusal(
+        hc_choose_k(tree, data = other), "data", "not those that the tree was made from"
+      )
     }
     expect_refusal(predict(hc_cut(tree, 3), x, data = USArrests), "data", "scaled")
   }
   returns <- withr::with_seed(1, replace(planted_returns(30), seq(3, 600, 31), NA))
   for (linkage in all_linkages) {
     tree <- hc_series(returns, linkage)
-    expect_equal(hc_choose_k(tree, 2:5, dist(t(returns), "spearman"))[1:6], hc_choose_k(tree, 2:5)[1:6])
+    expect_equal(
+      hc_choose_k(tree, 2:5, dist(t(returns), "spearman"))[1:6], hc_choose_k(tree, 2:5)[1:6]
+    )
     expect_refusal(hc_reorder(tree, `[<-`(returns, , 1:20, returns[, 20:1])), "data", "not those")
   }
 })
@@ -29,13 +36,17 @@ test_that("augment() finds each row of a sorted table that has no labels", {
     expect_identical(as.integer(generics::augment(groups, iris)$.cluster), groups$cluster)
   }
   groups <- hc_cut(hc_tree(iris[1:4]), 3)
-  expect_identical(as.integer(generics::augment(groups, table[1:9, ])$.cluster), groups$cluster[sorted[1:9]])
+  expect_identical(
+    as.integer(generics::augment(groups, table[1:9, ])$.cluster), groups$cluster[sorted[1:9]]
+  )
   edit <- function(x) replace(x, cbind(1, 1), 99)
   expect_identical(as.integer(generics::augment(groups, edit(iris))$.cluster), groups$cluster)
   expect_refusal(generics::augment(groups, edit(table)), "labels", "another order")
   bare <- hc_cut(hc_tree(iris[1:4], keep_data = FALSE), 3)
   expect_refusal(generics::augment(bare, table), "data", "same order")
-  expect_identical(as.integer(generics::augment(bare, iris[sorted, ])$.cluster), groups$cluster[sorted])
+  expect_identical(
+    as.integer(generics::augment(bare, iris[sorted, ])$.cluster), groups$cluster[sorted]
+  )
   expect_message(generics::augment(groups, table["Species"]), class = "hclustkit_message_position")
 })
 
@@ -44,7 +55,8 @@ test_that("hc_compare() and `annotate` take the same vectors and tables", {
   named <- stats::setNames(state.region, state.name)
   table <- data.frame(state = state.name, region = state.region, area = state.area)[50:1, ]
   forms <- list(
-    state.region, named[50:1], table, table[c(2, 3, 1)], table[c(1:50, 1), 1:2], data.frame(named)[50:1, , drop = FALSE],
+    state.region, named[50:1], table, table[c(2, 3, 1)], table[c(1:50, 1), 1:2],
+    data.frame(named)[50:1, , drop = FALSE],
     transform(table, state = toupper(state)), data.frame(state.region)
   )
   for (x in forms) {
@@ -66,6 +78,16 @@ test_that("peers, spreads and heights are on the one scale that hc_spec() states
     pair <- tree$labels[-tree$merge[1, ]]
     expected <- sqrt(2 * (1 - cor(sp500_px[pair], method = "spearman")[2]))
     expect_match(hc_spec(groups)$value[5], "sqrt(2 (1 - Spearman", fixed = TRUE)
-    expect_equal(c(hc_peers(groups, pair[1])$distance, max(summary(groups)$spread), tree$height[1]), rep(expected, 3))
+    expect_equal(
+      c(hc_peers(groups, pair[1])$distance, max(summary(groups)$spread), tree$height[1]),
+      rep(expected, 3)
+    )
   }
+})
+
+test_that("labels match across case, spaces and read.csv()'s headers, and no further", {
+  expect_identical(
+    match_labels(c("BRK-B", " xom", "7", "A+", "ab"), c("X7", "XOM", "BRK.B", "A-", "AB", "Ab")),
+    c(3L, 2L, 1L, NA, NA)
+  )
 })

@@ -63,7 +63,9 @@ test_that("nothing after day t changes a group in effect up to t + lag", {
     asked <- rownames(x)[seq_len(t + settings$lag)]
     in_effect <- function(x, change) {
       changed <- lapply(extras, function(extra) if (is.matrix(extra)) change(extra) else extra)
-      hc_asof(quietly(do.call(hc_roll, c(list(x), settings, changed))), asked)[, sprintf("S%02d", 1:20)]
+      hc_asof(
+        quietly(do.call(hc_roll, c(list(x), settings, changed))), asked
+      )[, sprintf("S%02d", 1:20)]
     }
     scramble <- function(m) replace(m, row(m) > t, sample(m[row(m) > t]))
     delete <- function(m) m[seq_len(t), ]

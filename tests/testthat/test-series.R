@@ -127,7 +127,10 @@ test_that("a late listing is compared with each group on the days that they shar
         apart <- mean(d[20, own]^power) - mean(d[own, own]^power) / 2
         (apart * if (linkage == "centroid") 1 else 2 * m / (m + 1))^(1 / power)
       }, 0)
-      expect_equal(c(detail$group, detail$cost, detail$margin), unname(c(which.min(costs), min(costs), diff(sort(costs))[1])))
+      expect_equal(
+        c(detail$group, detail$cost, detail$margin),
+        unname(c(which.min(costs), min(costs), diff(sort(costs))[1]))
+      )
     }
   }
 })
@@ -144,7 +147,9 @@ test_that("a member that lacks the days of a late listing does not rule out its 
 test_that("a code for a missing value is refused, and a crash or a limit is not", {
   for (code in c(-99.99, -999, 9999, -66, -1)) {
     x <- replace(returns, cbind(c(5:7, 9), c(1, 1, 1, 7)), code)
-    expect_refusal(hc_series(x), "values", paste("the value", code, "in columns \"S01\" and \"S07\""))
+    expect_refusal(
+      hc_series(x), "values", paste("the value", code, "in columns \"S01\" and \"S07\"")
+    )
   }
   expect_refusal(hc_roll(replace(100 * returns, 7, -99.99), 4, 60), "values", "-99.99")
   expect_refusal(hc_series(returns, remove = replace(returns[, 1:2], 7, -99)), "values", "`remove`")
@@ -319,11 +324,15 @@ test_that("prices are refused wherever returns are needed", {
 test_that("factors at a finer frequency than the series are refused", {
   fridays <- format(dates, "%u") == "5"
   for (x in list(prices[fridays, ], replace(prices, !fridays, NA))) {
-    expect_refusal(hc_series(x, transform = "return", remove = returns[, 1:2]), "frequency", "Compound")
+    expect_refusal(
+      hc_series(x, transform = "return", remove = returns[, 1:2]), "frequency", "Compound"
+    )
   }
   monthly <- `rownames<-`(returns[1:9, ], sprintf("2020-%02d", 1:9))
   expect_refusal(hc_series(monthly, remove = returns[, 1:2]), "frequency", "Compound")
-  expect_refusal(predict(hc_cut(hc_series(returns[fridays, ]), 4), returns), "frequency", "`newdata`")
+  expect_refusal(
+    predict(hc_cut(hc_series(returns[fridays, ]), 4), returns), "frequency", "`newdata`"
+  )
 })
 
 test_that("columns are given roles by argument, and those that are inferred are stated", {
@@ -336,7 +345,9 @@ test_that("columns are given roles by argument, and those that are inferred are 
   expect_silent(tree <- hc_series(long, time = "day", id = "ticker", value = "close"))
   expect_identical(shape(tree), shape(hc_series(returns)))
   expect_identical(quietly(predict(hc_cut(tree, 4), long[long$ticker == "S07", ])), c(S07 = 2L))
-  expect_message(tree <- hc_series(long[c(1, 2, 4)]), "\"day\" as the time, column \"ticker\" as the id")
+  expect_message(
+    tree <- hc_series(long[c(1, 2, 4)]), "\"day\" as the time, column \"ticker\" as the id"
+  )
   expect_match(hc_spec(tree)$value[3], "column `close` as the values", fixed = TRUE)
   wide <- data.frame(X = 200:1, date = dates, returns, row.names = NULL)
   expect_identical(shape(quietly(hc_series(wide))), shape(hc_series(returns)))
@@ -345,7 +356,9 @@ test_that("columns are given roles by argument, and those that are inferred are 
 })
 
 test_that("ids are sorted alike in any encoding, and two spellings of one are refused", {
-  long <- data.frame(day = dates, name = rep(c("Nestl\u00e9", "b", "A"), each = 200), r = c(returns[, 1:3]))
+  long <- data.frame(
+    day = dates, name = rep(c("Nestl\u00e9", "b", "A"), each = 200), r = c(returns[, 1:3])
+  )
   Encoding(long$name) <- "unknown"
   skip_if_not(l10n_info()[["UTF-8"]])
   expect_identical(quietly(hc_series(long))$labels, c("A", "Nestl\u00e9", "b"))

@@ -90,7 +90,8 @@ test_that("the room for a job respects the limits of a container", {
   # Version 2, with the limit on an enclosing group, as under Slurm and Kubernetes.
   write(
     "proc/self/cgroup" = "0::/job/step", "sys/fs/cgroup/job/step/memory.max" = "max",
-    "sys/fs/cgroup/job/memory.max" = "4000000000", "sys/fs/cgroup/job/memory.current" = "3900000000",
+    "sys/fs/cgroup/job/memory.max" = "4000000000",
+    "sys/fs/cgroup/job/memory.current" = "3900000000",
     "sys/fs/cgroup/job/memory.stat" = c("anon 1", "inactive_file 100000000"),
     "sys/fs/cgroup/job/memory.swap.max" = "0"
   )

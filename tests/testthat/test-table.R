@@ -127,11 +127,16 @@ test_that("a key is never a feature, whatever it is called", {
   bare <- data.frame(USArrests, row.names = NULL)
   keyed <- function(name, key) cbind(stats::setNames(data.frame(key), name), bare)
   for (name in c("ID#", "Customer ID", "id_customer", "patientID", "...1")) {
-    expect_message(tree <- hc_tree(keyed(name, 17 * 50:1), scale = "sd"), class = "hclustkit_message_id")
+    expect_message(
+      tree <- hc_tree(keyed(name, 17 * 50:1), scale = "sd"),
+      class = "hclustkit_message_id"
+    )
     expect_identical(tree$recipe$columns, names(bare))
     expect_match(hc_spec(tree)$value[1], paste0("`", name, "` as the labels"), fixed = TRUE)
   }
-  for (x in list(keyed("SKU", 1001:1050), keyed("CustNo", 17 * 1:50), keyed("customerid", 17 * 50:1))) {
+  for (x in list(
+    keyed("SKU", 1001:1050), keyed("CustNo", 17 * 1:50), keyed("customerid", 17 * 50:1)
+  )) {
     expect_refusal(hc_tree(x), "row_numbers", "`labels`")
     expect_identical(hc_tree(x, scale = "sd", labels = names(x)[1])$recipe$columns, names(bare))
     expect_identical(hc_tree(x, scale = "sd", labels = FALSE)$recipe$columns, names(x))
@@ -140,6 +145,8 @@ test_that("a key is never a feature, whatever it is called", {
   x <- cbind(keyed("store_id", rep(1:2, 25)), state = state.name, day = 20200101L + 0:49 %% 28L)
   expect_message(tree <- hc_tree(x, scale = "sd"), "\"store_id\" and \"day\" for nothing")
   expect_identical(tree$recipe$columns, names(bare))
+  ranked <- data.frame(id = 1:30, rank = 30:1)
+  expect_identical(quietly(hc_tree(ranked))$recipe$columns, "rank")
   for (x in list(women, longley, pressure, data.frame(state.x77[order(state.x77[, 1]), ]))) {
     expect_identical(hc_tree(x, scale = "sd")$recipe$columns, names(x))
   }
@@ -155,8 +162,12 @@ test_that("a column of dates is announced, and a list column refused", {
 test_that("a title or a row of units is named by its row and value", {
   lines <- csv_lines(clean)
   titled <- through_csv(c("Arrests,,,,", lines))
-  expect_refusal(hc_tree(titled), "text", "\"Murder\" in row 1, which is not a number. If that row is a title")
-  expect_refusal(hc_tree(through_csv(append(lines, ",rate,rate,%,rate", 1))), "text", "\"rate\" in row 1")
+  expect_refusal(
+    hc_tree(titled), "text", "\"Murder\" in row 1, which is not a number. If that row is a title"
+  )
+  expect_refusal(
+    hc_tree(through_csv(append(lines, ",rate,rate,%,rate", 1))), "text", "\"rate\" in row 1"
+  )
   prices <- c("Price,Close,Close", "Ticker,A,B", "Date,,", paste0("2020-01-0", 1:9, ",", 1:9, ",7"))
   expect_refusal(hc_series(through_csv(prices)), "dates", "\"Ticker\" in row 1")
 })
@@ -166,5 +177,7 @@ test_that("64-bit integers are read by value in a session that has not loaded bi
   skip_if_not_installed("bit64")
   file <- withr::local_tempfile()
   saveRDS(data.frame(a = bit64::as.integer64(c(0, 2, 5))), file)
-  expect_identical(callr::r(function(file) c(hclustkit::dist(readRDS(file))), list(file)), c(2, 5, 3))
+  expect_identical(
+    callr::r(function(file) c(hclustkit::dist(readRDS(file))), list(file)), c(2, 5, 3)
+  )
 })

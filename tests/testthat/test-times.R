@@ -17,12 +17,16 @@ just_before <- function(days, zone) {
 # known. Stamps and days run across a change of the clocks.
 indexed <- function(kind, zone) {
   change <- as.Date(pick(list(
-    "America/New_York" = c("2021-03-14", "2021-11-07"), "Europe/London" = c("2021-03-28", "2021-10-31"),
+    "America/New_York" = c("2021-03-14", "2021-11-07"),
+    "Europe/London" = c("2021-03-28", "2021-10-31"),
     "America/Sao_Paulo" = c("2018-02-18", "2018-11-04"), "Asia/Kolkata" = "2021-01-01"
   )[[zone]]))
   stamps <- .POSIXct(86400 * as.double(change) + pick(c(1800, 9000, 86400)) * (-30:29) + 3600, zone)
   days <- change + -30:29
-  months <- seq(as.Date("2016-01-01"), by = if (kind == "yearqtr") "quarter" else "month", length.out = 61)
+  months <- seq(
+    as.Date("2016-01-01"),
+    by = if (kind == "yearqtr") "quarter" else "month", length.out = 61
+  )
   index <- switch(kind,
     POSIXct = stamps,
     offsets = offset_text(stamps),
@@ -38,7 +42,11 @@ indexed <- function(kind, zone) {
   as_zoo <- is.object(index) && runif(1) < 0.5
   list(
     table = function(x) {
-      if (kind == "ts") ts(x, 2016, frequency = 12) else if (as_zoo) xts::xts(x, index) else data.frame(index, x)
+      if (kind == "ts") {
+        ts(x, 2016, frequency = 12)
+      } else {
+        if (as_zoo) xts::xts(x, index) else data.frame(index, x)
+      }
     },
     known = if (is.null(edges)) as.double(stamps) else edges[-1],
     starts = if (is.null(edges)) as.double(stamps) else edges[-61] + 0.01,
@@ -54,7 +62,9 @@ asking <- function(near, zone) {
     edges <- just_before(seq(as.Date(cut(day, by)), by = by, length.out = 2), zone)
     list(value = value, start = edges[1] + 0.01, end = edges[2], whole = TRUE)
   }
-  instant <- function(value) list(value = value, start = round(near), end = round(near), whole = FALSE)
+  instant <- function(value) {
+    list(value = value, start = round(near), end = round(near), whole = FALSE)
+  }
   switch(pick(1:9),
     instant(local),
     instant(.POSIXct(round(near), "Asia/Tokyo")),
@@ -70,7 +80,9 @@ asking <- function(near, zone) {
 
 # Whether `answer` ignores every row after `last`, and depends on that one.
 uses_through <- function(answer, last) {
-  change <- function(rows) replace(returns, row(returns) %in% rows, rnorm(12 * length(rows), sd = 0.1))
+  change <- function(rows) {
+    replace(returns, row(returns) %in% rows, rnorm(12 * length(rows), sd = 0.1))
+  }
   expected <- answer(returns)
   identical(answer(change(setdiff(1:60, seq_len(last)))), expected) &&
     !all(replicate(3, identical(answer(change(last)), expected)))
@@ -91,7 +103,9 @@ for_any_times <- function(seeds, holds) {
 
 test_that("`end` uses all that is known by then and nothing else, for any index and any `end`", {
   for_any_times(1:360, function(index, asked) {
-    fit <- function(x) shape(hc_series(index$table(x), distance = "pearson", end = asked$value, tz = index$tz))
+    fit <- function(x) {
+      shape(hc_series(index$table(x), distance = "pearson", end = asked$value, tz = index$tz))
+    }
     uses_through(fit, sum(index$known <= asked$end))
   })
 })
@@ -99,7 +113,10 @@ test_that("`end` uses all that is known by then and nothing else, for any index 
 test_that("hc_asof() uses the last fit that was known, for any index and any date", {
   for_any_times(1:90, function(index, asked) {
     in_effect <- function(x) {
-      roll <- hc_roll(index$table(x), 6, 4, 1, distance = "pearson", tz = index$tz, transform = "none")
+      roll <- hc_roll(
+        index$table(x), 6, 4, 1,
+        distance = "pearson", tz = index$tz, transform = "none"
+      )
       groups <- hc_asof(roll, asked$value)[1, ]
       match(groups, groups)
     }
@@ -136,13 +153,17 @@ test_that("local midnights that a reader has moved to UTC are never taken for th
   days <- as.Date("2021-06-01") + 0:59
   for (zone in c("Europe/London", "Asia/Tokyo", "Etc/GMT-1")) {
     midnights <- as.POSIXct(format(days), zone)
-    expect_identical(last_used(data.frame(offset_text(midnights), returns), end = "2021-06-30"), "2021-06-30")
+    expect_identical(
+      last_used(data.frame(offset_text(midnights), returns), end = "2021-06-30"), "2021-06-30"
+    )
     moved <- data.frame(at = .POSIXct(as.double(midnights), "UTC"), returns)
     expect_refusal(last_used(moved, end = "2021-06-30"), "dates", "`tz`")
     expect_refusal(hc_asof(quietly(hc_roll(moved, 2, 20)), "2021-06-30"), "dates", "`tz`")
     expect_identical(last_used(moved, end = "2021-06-30", tz = zone), "2021-06-30")
     expect_identical(last_used(moved, end = midnights[30], tz = zone), "2021-06-30")
   }
+  live <- data.frame(at = as.POSIXct(format(days), "Asia/Tokyo") + 4e4 * (1:60 == 60), returns)
+  expect_identical(last_used(live, end = "2021-06-30 09:30"), "2021-06-29")
   # West of Greenwich the date is plain, but the stamp comes before the close.
   moved <- data.frame(at = .POSIXct(86400 * as.double(days) + 4 * 3600, "UTC"), returns)
   open <- as.POSIXct("2021-06-30 09:30", "America/New_York")
@@ -150,29 +171,44 @@ test_that("local midnights that a reader has moved to UTC are never taken for th
   expect_refusal(last_used(moved, end = open), "dates", "`tz`")
   expect_identical(last_used(moved, end = open, tz = "America/New_York"), "2021-06-29")
   withr::local_timezone("America/New_York")
-  expect_identical(last_used(data.frame(.POSIXct(86400 * as.double(days)), returns), end = days[30]), "2021-06-30")
+  expect_identical(
+    last_used(data.frame(.POSIXct(86400 * as.double(days)), returns), end = days[30]), "2021-06-30"
+  )
 })
 
 test_that("stamps without a zone are not compared with an instant", {
   x <- data.frame(at = format(as.POSIXct("2021-03-10", "UTC") + 1800 * 1:60), returns)
   expect_identical(last_used(x, end = "2021-03-10 11:00"), "2021-03-10 11:00:00")
   expect_refusal(last_used(x, end = "2021-03-10T16:00:00Z"), "dates", "`tz`")
-  expect_identical(last_used(x, end = "2021-03-10T16:00:00Z", tz = "America/New_York"), "2021-03-10 11:00:00")
+  expect_identical(
+    last_used(x, end = "2021-03-10T16:00:00Z", tz = "America/New_York"), "2021-03-10 11:00:00"
+  )
 })
 
 test_that("months written as numbers are months, and are joined as months", {
   months <- c(outer(1:12, 100 * 2005:2009, "+"))
   x <- `rownames<-`(returns, months)
-  for (table in list(x, data.frame(month = months, returns), cbind(month = months, returns)[60:1, ])) {
-    expect_identical(shape(quietly(hc_series(table, end = 200712, window = 12))), shape(hc_series(x[25:36, ])))
+  for (table in list(
+    x, data.frame(month = months, returns), cbind(month = months, returns)[60:1, ]
+  )) {
+    expect_identical(
+      shape(quietly(hc_series(table, end = 200712, window = 12))), shape(hc_series(x[25:36, ]))
+    )
   }
   ends <- seq(as.Date("2004-02-01"), by = "month", length.out = 72) - 1
   factor <- withr::with_seed(2, matrix(rnorm(72), dimnames = list(format(ends), "F")))
-  expect_identical(shape(hc_series(x, remove = factor)), shape(hc_series(returns, remove = unname(factor[13:72, ]))))
+  expect_identical(
+    shape(hc_series(x, remove = factor)),
+    shape(hc_series(returns, remove = unname(factor[13:72, ])))
+  )
   expect_refusal(hc_series(returns, end = 200912), "window", "only 60 rows")
   years <- data.frame(year = 2020:1961, returns)
   expect_refusal(hc_series(years), "dates", "`time`")
-  expect_identical(shape(hc_series(years, time = "year", end = 2000)), shape(hc_series(returns[60:21, ])))
+  expect_identical(
+    shape(hc_series(years, time = "year", end = 2000)), shape(hc_series(returns[60:21, ]))
+  )
   table <- as.data.frame(hc_roll(x, 2, 24, 12))
-  expect_identical(format(c(table$fit_end[1], table$effective_from[1])), c("2006-12-31", "2007-01-01"))
+  expect_identical(
+    format(c(table$fit_end[1], table$effective_from[1])), c("2006-12-31", "2007-01-01")
+  )
 })

@@ -198,7 +198,11 @@ test_that("geometry is enforced", {
 test_that("a `dist` is judged by its values, whatever name of a metric it has kept", {
   d <- dist(t(sp500_px), "pearson")
   expected <- stats::hclust(sqrt(2 * d), "ward.D2")
-  for (x in list(d, sqrt(2 * d), unserialize(serialize(d, NULL)))) expect_same_tree(hc_tree(x), expected)
+  for (x in list(
+    d, sqrt(2 * d), unserialize(serialize(d, NULL))
+  )) {
+    expect_same_tree(hc_tree(x), expected)
+  }
   expect_identical(hc_spec(hc_tree(sqrt(2 * d)))$value[5], "not recorded")
   # One edited cell does not change what the rest are.
   expect_equal(hc_tree(replace(d, 1, d[1] + 1e-9))$height, expected$height, tolerance = 1e-6)

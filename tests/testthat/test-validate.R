@@ -1,10 +1,14 @@
 # One result of each kind, with as many of its optional parts as it can have.
 results <- quietly(withr::with_seed(1, {
-  table <- data.frame(state = state.name, USArrests, id = 50:1, row.names = NULL)[c(1:9, NA, 10:20), ]
+  table <- data.frame(
+    state = state.name, USArrests, id = 50:1, row.names = NULL
+  )[c(1:9, NA, 10:20), ]
   rownames(table) <- NULL
   prices <- prices_from(planted_returns(60, 3, 3))
   prices[1:25, 2] <- prices[40:60, 5] <- NA
-  frame <- data.frame(at = as.POSIXct(paste(rownames(prices), "16:00"), "Asia/Tokyo"), prices)[60:1, ]
+  frame <- data.frame(
+    at = as.POSIXct(paste(rownames(prices), "16:00"), "Asia/Tokyo"), prices
+  )[60:1, ]
   reading <- list(
     frame,
     transform = "return", min_obs = 9, remove = planted_returns(60, 1, 2), tz = "Asia/Tokyo",
@@ -57,7 +61,7 @@ uses <- list(
 test_that("an edit of any part of any result gives a classed error or an answer", {
   withr::local_pdf(NULL)
   withr::local_seed(2)
-  # tools/sanitize.sh tries more edits of each part.
+  # tools/sanitize.sh tries every edit of each part.
   tries <- as.integer(Sys.getenv("HCLUSTKIT_EDITS", 2))
   unclassed <- character()
   refused <- 0
@@ -65,7 +69,10 @@ test_that("an edit of any part of any result gives a classed error or an answer"
     for (path in paths_in(results[[kind]])) {
       for (i in sample(length(spoilers), tries)) {
         for (spoilt in spoil_at(results[[kind]], path, spoilers[[i]])) {
-          errors <- Filter(function(x) inherits(x, "error"), lapply(uses[[kind]], function(use) outcome(use(spoilt))))
+          errors <- Filter(
+            function(x) inherits(x, "error"),
+            lapply(uses[[kind]], function(use) outcome(use(spoilt)))
+          )
           foreign <- Filter(function(error) !inherits(error, "hclustkit_error"), errors)
           # Whatever is accepted must still put each object in its own group.
           groups <- function(x) outcome(as.data.frame(x)$group)
@@ -73,7 +80,11 @@ test_that("an edit of any part of any result gives a classed error or an answer"
             expect_identical(groups(spoilt), groups(results[[kind]]))
           }
           refused <- refused + (length(errors) > 0)
-          for (error in foreign) unclassed <- c(unclassed, paste(kind, toString(path), i, conditionMessage(error)))
+          for (error in foreign) {
+            unclassed <- c(
+              unclassed, paste(kind, toString(path), i, conditionMessage(error))
+            )
+          }
         }
       }
     }
@@ -84,7 +95,8 @@ test_that("an edit of any part of any result gives a classed error or an answer"
 
 test_that("groups that no longer follow their tree are refused", {
   edits <- list(
-    function(x) x[-1], function(x) c(x, x), function(x) replace(x, 1, 0L), function(x) replace(x, 1, -1L),
+    function(x) x[-1], function(x) c(x, x), function(x) replace(x, 1, 0L),
+    function(x) replace(x, 1, -1L),
     function(x) stats::setNames(x, rev(names(x))), function(x) replace(x, 1, NA),
     function(x) replace(x, c(match(1L, x), match(2L, x)), 2:1)
   )

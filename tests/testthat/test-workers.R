@@ -107,7 +107,9 @@ test_that("daemons that are still queued are waited for, with a message", {
   mirai::daemons(url = url, .compute = "test")
   withr::defer(mirai::daemons(0, .compute = "test"))
   signal_soon(Sys.getpid(), tools::SIGINT)
-  expect_identical(tryCatch(quietly(resample(60, "test")), interrupt = function(e) "stopped"), "stopped")
+  expect_identical(
+    tryCatch(quietly(resample(60, "test")), interrupt = function(e) "stopped"), "stopped"
+  )
   queued <- callr::r_bg(function(url) {
     Sys.sleep(6)
     mirai::daemon(url)
@@ -125,15 +127,6 @@ test_that("daemons without a dispatcher, or in this very session, do the work to
     expect_identical(resample(60, "test"), expected)
     mirai::daemons(0, .compute = "test")
   }
-})
-
-test_that("a daemon that has not had the job is sent it", {
-  local_daemons(1)
-  pool <- open_pool("test", "the job")
-  pool$copies <- 1L
-  result <- NULL
-  run_on_pool(pool, list("a task"), "paste", "Testing", function(i, value) result <<- value)
-  expect_identical(result, "the job a task")
 })
 
 test_that("an interrupt cancels what is outstanding", {
