@@ -7,8 +7,8 @@
 #' @inheritParams hc_cut
 #' @param k The numbers of groups to score. Of the default, those above the number of objects are
 #'   dropped.
-#' @param data The rows or the `dist` behind a tree that does not carry them. Without either, only
-#'   `height` and `gap` are known.
+#' @param data The rows or the `dist` behind a tree that does not carry them, which is tested
+#'   against it. Without either, only `height` and `gap` are known.
 #' @return A data frame with a `plot()` method. A score is `NA` where it is undefined.
 #'   * `k`: the number of groups.
 #'   * `height`: the height of the merge that leaves `k` groups.

@@ -1,9 +1,11 @@
 #' Compare two clusterings
 #'
-#' Objects are matched by label. Only if neither side has labels are they matched by position.
+#' Objects are matched by label. They are matched by position if neither side has labels, or if
+#' groups or a tree are compared with a vector that has no names.
 #'
-#' @param a,b Each an `hc_groups`, a vector of groups (named, of any type) or an `hclust`. With a
-#'   tree, the other may also be a `dist`. A tree that is compared with groups is cut into as many.
+#' @param a,b Each an `hc_groups`, a vector of groups of any type, a table of labels and groups, or
+#'   an `hclust`. With a tree, the other may also be a `dist`. A tree that is compared with groups
+#'   is cut into as many.
 #' @param k With two trees: a number of groups to cut both into, so that these are compared too.
 #' @return An `hc_comparison`, a list with:
 #'   * `n`: the number of objects compared.

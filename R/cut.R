@@ -7,6 +7,10 @@
 #' height gives `k` groups, and which objects end up together is an accident of their order. `ties`
 #' says what to do about that.
 #'
+#' Ties lower in the tree can decide the groups as well, as they do with survey answers. If over 1%
+#' of the merges below the cut are tied, printing the groups says so, and above 2,000 objects so
+#' does a message. [hc_sensitivity()] then tries other orders of the rows.
+#'
 #' Under centroid and median linkage a merge can be lower than one inside it. A cut at `h` keeps a
 #' subtree when its highest merge is at most `h`.
 #'
@@ -15,8 +19,8 @@
 #' a group by the rule of [predict.hc_groups()], and one that was excluded is `NA`.
 #'
 #' @param tree An `hclust` object.
-#' @param k,h The number of groups, or the height of the cut. Give exactly one. A merge at exactly
-#'   `h` is made.
+#' @param k,h The number of groups, or the height of the cut. Give exactly one. A merge at `h`,
+#'   to ten digits, is made.
 #' @param ties What to do when `k` falls inside tied heights. `"first"` gives exactly `k` groups,
 #'   with a warning. `"merge"` makes all the tied merges and `"split"` none. `"error"` stops.
 #' @param min_size The members of smaller groups get the group `NA`.
@@ -31,6 +35,8 @@
 #'   * `h_range`: a cut from the first height up to, but not at, the second gives these groups. The
 #'     two are equal inside a tie, and `NA` inside an inversion.
 #'   * `tree`: the tree.
+#'
+#'   Other functions refuse groups whose parts have been edited so that they no longer agree.
 #' @seealso [summary()][summary.hc_groups], [plot()][plot.hc_groups],
 #'   [predict()][predict.hc_groups] and [hc_choose_k()].
 #' @export

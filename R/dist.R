@@ -1,7 +1,8 @@
 #' Distances between the rows of a table
 #'
 #' A faster replacement for [stats::dist()], with four more metrics. The six metrics of stats give
-#' the same bits as there on x86-64, and follow its rules for missing values.
+#' on every processor the bits that it gives on x86-64, and follow its rules for missing values.
+#' Minkowski's powers are those of the running R.
 #'
 #' @section The added metrics:
 #' `"cosine"`, `"pearson"` and `"spearman"` are 1 minus the similarity of two rows, from 0 to 2.
@@ -19,7 +20,9 @@
 #'   stats accepts keeps its meaning.
 #' @param diag,upper Whether printing shows the diagonal and the upper triangle.
 #' @param p The power of the Minkowski distance.
-#' @return An object of class `dist`, which takes `4 * n^2` bytes for `n` rows.
+#' @return An object of class `dist`, which takes `4 * n^2` bytes for `n` rows. Under
+#'   `"cosine"`, `"pearson"` and `"spearman"` it has an attribute `witness`, by which [hc_tree()]
+#'   tells whether the distances have been transformed since.
 #' @export
 #' @examples
 #' dist(USArrests[1:4, ])
@@ -28,14 +31,14 @@
 #' dist(t(sp500_px[, c("XOM", "CVX", "JPM", "WFC")]), "pearson")
 dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   if (missing(x)) abort_missing("x")
-  method <- match_metric(method, "method")
+  if (!missing(method)) method <- match_metric(method, "method")
   if (!is.double(x) || !is.matrix(x) || is.object(x)) x <- as_numeric_matrix(x, "x")
   labels <- dimnames(x)[[1L]]
   attributes <- list(
     Size = dim(x)[1L], Labels = labels, Diag = diag, Upper = upper, method = method
   )
   if (method == "minkowski") attributes$p <- p
-  if (method %in% angular_metrics) check_finite(x, labels, "x")
+  if (any(method == angular_metrics)) check_finite(x, labels, "x")
   if (method == "binary") warn_infinite_binary(x, labels)
   attributes <- c(attributes, list(call = match.call(dist, sys.call()), class = "dist"))
   core_dist(x, match(method, metric_names), check_power(p, method), attributes, labels)

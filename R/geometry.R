@@ -30,10 +30,10 @@ match_linkage <- function(linkage) {
 }
 
 # Whether a metric is a straight line between rows, or between their unit vectors.
-is_straight <- function(distance) isTRUE(distance %in% c("euclidean", angular_metrics))
+is_straight <- function(distance) is_choice(distance, c("euclidean", angular_metrics))
 
 # Whether a metric is 1 - similarity, which is half the square of that line.
-is_complement <- function(distance) isTRUE(distance %in% c("cosine", "pearson", "spearman"))
+is_complement <- function(distance) is_choice(distance, c("cosine", "pearson", "spearman"))
 
 # The metric of a `dist`, or NULL if that is unknown. Arithmetic keeps the name of the metric, so
 # dist() records a few of its values as a `witness` where a fit would act on the name.
@@ -46,20 +46,20 @@ metric_of <- function(d) {
 
 # Whether a metric is one that is not Euclidean as a rule.
 is_non_euclidean <- function(metric) {
-  isTRUE(metric %in% setdiff(metric_names, c("euclidean", "mantegna")))
+  is_choice(metric, metric_names) && metric != "euclidean" && metric != "mantegna"
 }
 
-# Tests a bounded sample, to the power `exponent`. By default it allows for the decimals to which
+# Tests a bounded sample, which may hold `squares`. By default it allows for the decimals to which
 # the distances seem to be rounded.
-looks_euclidean <- function(d, tolerance = NULL, exponent = 1) {
+looks_euclidean <- function(d, tolerance = NULL, squares = FALSE) {
   objects <- spread_over(attr(d, "Size"), 64L)
-  sample <- core_dist_subset(d, objects, list(Size = length(objects)))
   if (is.null(tolerance)) {
+    sample <- core_dist_subset(d, objects, list(Size = length(objects)))
     rounded_to <- function(digits) isTRUE(all(sample == round(sample, digits)))
-    decimals <- Find(rounded_to, 0:6, nomatch = 16)
+    decimals <- if (rounded_to(6)) Find(rounded_to, 0:6) else Inf
     tolerance <- min(max(10^-decimals / mean(abs(sample)), 1e-3, na.rm = TRUE), loose_tolerance)
   }
-  core_is_euclidean(if (exponent == 1) sample else sign(sample) * abs(sample)^exponent, tolerance)
+  core_is_euclidean(d, objects, tolerance, squares)
 }
 
 # Twice the most negative eigenvalue, as a share of the trace, that rounding is allowed to explain.
@@ -95,7 +95,7 @@ warn_unless_euclidean <- function(d, linkage) {
   } else if (named) {
     looks_euclidean(d)
   } else {
-    looks_euclidean(d, loose_tolerance, if (squares) 0.5 else 1)
+    looks_euclidean(d, loose_tolerance, squares)
   }
   if (!sound) {
     warn(

@@ -7,11 +7,12 @@
 #' Spread, medoid and silhouette need all pairs of objects. Above 10,000 objects, or fewer if they
 #' have many columns, they come from an evenly spaced sample of each group, and the printed summary
 #' says so. With thousands of groups the silhouette is then left out. All three are `NA` for a tree
-#' without data, unless `data` is given.
+#' without data, unless `data` is given. The distance is the one that [hc_spec()] states.
 #'
 #' @param object,x An `hc_groups` object.
 #' @param data For `summary()` and `tidy()`: the rows or the `dist` behind a tree that does not
-#'   carry them. For `augment()`: a table with a row for each object; by default the tree's data.
+#'   carry them. For `augment()`: a table of the objects; by default the tree's data. Its rows are
+#'   matched by label, or else by their features, or else by position, with a message.
 #' @param newdata New rows, which get their groups from [predict.hc_groups()].
 #' @param ... Passed by `augment()` to `predict()`; otherwise not used.
 #' @return `summary()` and `tidy()` return a data frame with the columns `group`, `size`, `medoid`

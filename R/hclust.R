@@ -1,8 +1,8 @@
 #' Hierarchical clustering of distances
 #'
 #' A faster replacement for [stats::hclust()]. `merge`, `order` and `labels` are identical to its
-#' result, ties included, and heights agree to a relative 1e-12. There is no limit of 65,536
-#' objects. To cluster data without holding all its distances, use [hc_tree()].
+#' result on x86-64, ties included, and heights agree to a relative 1e-12. There is no limit of
+#' 65,536 objects. To cluster data without holding all its distances, use [hc_tree()].
 #'
 #' @section Differences from stats:
 #' * Heights never decrease, except under centroid and median linkage. In stats, rounding can make
@@ -10,7 +10,9 @@
 #' * Very large, very small and infinite distances give the right tree. Ward, centroid and median
 #'   linkage are undefined after a merge at an infinite height, which is an error.
 #' * `members` that are not positive, and a `dist` of the wrong length, are errors.
-#' * Ward linkage on a `dist` that names a metric other than a Euclidean one gives a warning.
+#' * Ward linkage gives a warning if no points could have the distances, as judged on a sample.
+#' * The answer is the same on every processor. On arm64, stats fuses products with sums and so
+#'   rounds otherwise; its ties can then fall elsewhere.
 #'
 #' @section Cost:
 #' Time is quadratic in the number of objects. At most one copy of `d` is made, and under single

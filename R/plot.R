@@ -7,8 +7,9 @@
 #'
 #' @param x An `hc_groups` object.
 #' @param annotate A vector or factor, such as sectors, shown as a strip with a legend. It is
-#'   matched by name, or else by position. A data frame of labels and values also works. Beyond 12
-#'   levels the rarest are lumped together, and numbers are put in five bins.
+#'   matched by name, or else by position. In a table, the labels may be in any column, and the
+#'   values are the first of the others. Beyond 12 levels the rarest are lumped together, and
+#'   numbers are put in five bins.
 #' @param collapse Whether to draw wedges. `NULL` decides by the number of leaves.
 #' @param group The number of a group to zoom in on. One with over 150 leaves is drawn as its 20 top
 #'   branches.

@@ -15,6 +15,9 @@
 #' | ward.D2 | `sqrt(2 * m / (m + 1))` times the distance to their mean |
 #' | ward.D | the distance that the row would have if it had stayed single in the tree |
 #'
+#' A series that lacks some days is compared with each group as it is on the days that the series
+#' has. A member that shares too few values with the new object is passed over.
+#'
 #' Costs are on the scale of the tree's heights. For rows, a rule that uses means takes time
 #' proportional to the number of groups, and any other to the number of training rows.
 #'
@@ -24,10 +27,10 @@
 #'   window and transformed as the training data was.
 #' @param rule `"linkage"`, `"nearest"`, `"average"` or `"centroid"`.
 #' @param type `"group"` or `"detail"`.
-#' @param data The training rows, for a tree that does not carry them.
+#' @param data The training rows, for a tree that does not carry them. They are tested against it.
 #' @param ... Not used.
-#' @return For `"group"`, the group of each new object, named by label. A series with fewer than
-#'   `min_obs` days in the window, or a constant one, gets `NA`, with a message.
+#' @return For `"group"`, the group of each new object, named by label. An empty row gets `NA`. So
+#'   does a series that is too short, has ended or is constant, with a message.
 #'
 #'   For `"detail"`, a data frame with the columns `id`, `group`, `cost`, `runner_up`, `margin` (how
 #'   much more the runner-up costs), `overlap` (the columns or days observed) and `outlier`. An

@@ -40,8 +40,9 @@ read_rows <- function(x, labels, arg) {
   roles <- if (!isFALSE(labels)) row_roles(table, types, labels, arg)
   if (length(roles$label)) table$labels <- as_labels(table$columns[[roles$label]])
   x <- table_matrix(table, setdiff(which(types != "empty"), unlist(roles)), arg)
-  last <- if (nrow(x) > 2L) rownames(x)[nrow(x)]
-  if (any(grepl("^\\s*((grand )?totals?|sum)[[:punct:][:space:]]*$", as_text(last), TRUE))) {
+  last <- if (nrow(x) > 2L) as_text(rownames(x)[nrow(x)])
+  if (length(last) &&
+    grepl("^\\s*((grand )?totals?|sum)[[:punct:]\\s]*$", last, TRUE, perl = TRUE)) {
     abort(
       "total", "The last row of `", arg, "` is ", quoted(last),
       ", which is no object to cluster. Drop it."
@@ -106,10 +107,11 @@ row_roles <- function(table, types, labels, arg) {
 # Whether each column is a key: "sure" if its name says so and its values agree, "likely" on weaker
 # evidence, or else "no".
 key_evidence <- function(table, types) {
-  names <- tolower(gsub("([a-z])([A-Z])", "\\1 \\2", as_text(names(table$columns))))
-  id <- grepl("(^|[^a-z])id([^a-z]|$)", names)
-  index <- grepl("^(index|row.?(id|names?|number)?|[.]{3}1|unnamed.*0|)$", names)
-  code <- grepl("(^|[^a-z])(key|no|nr|num|number|code|name|zip|zipcode|postcode)s?[^a-z]*$", names)
+  words <- tolower(gsub("([a-z])([A-Z])", "\\1 \\2", as_text(names(table$columns)), perl = TRUE))
+  named <- function(pattern) grepl(pattern, words, perl = TRUE)
+  id <- named("(^|[^a-z])id([^a-z]|$)")
+  index <- named("^(index|row.?(id|names?|number)?|[.]{3}1|unnamed.*0|)$")
+  code <- named("(^|[^a-z])(key|no|nr|num|number|code|name|zip|zipcode|postcode)s?[^a-z]*$")
   evidence <- ifelse(types == "numerals" & (id | code), "sure", "no")
   numbers <- which(types == "number")
   n <- length(table$rows)
@@ -119,8 +121,8 @@ key_evidence <- function(table, types) {
     dense <- n > 2L && isTRUE(diff(range(column)) < 1.2 * n)
     # read.csv() calls an unnamed first column X, and fread() V1, but either may be a real name.
     saved <- j == 1L &&
-      (names[j] == "v1" & dense | names[j] == "x" & (dense | n > 2L & isFALSE(is.unsorted(column))))
-    signs <- c(dense, n >= 20L, code[j] | grepl("(id|#)$", names[j]))
+      (words[j] == "v1" & dense | words[j] == "x" & (dense | n > 2L & isFALSE(is.unsorted(column))))
+    signs <- c(dense, n >= 20L, code[j] | grepl("(id|#)$", words[j]))
     if (saved || sum(signs) >= 2L) evidence[j] <- "likely"
     if (id[j] || index[j]) evidence[j] <- "sure"
   }
@@ -136,5 +138,6 @@ is_numbering <- function(column, may_repeat) {
   holds <- function(x) {
     all(x == round(x), na.rm = TRUE) && (may_repeat || sum(duplicated(x)) <= length(x) %/% 10L)
   }
-  is.numeric(column) && holds(column[seq_len(min(length(column), 30L))]) && holds(column)
+  is.numeric(column) && !isTRUE(column[1L] != round(column[1L])) &&
+    holds(column[seq_len(min(length(column), 30L))]) && holds(column)
 }

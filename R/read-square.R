@@ -4,17 +4,33 @@
 # The ways to read `x` as a square matrix. An empty row or column may be debris, or the tip of a
 # triangle.
 square_readings <- function(x, labels, arg) {
-  if (!is.data.frame(x) && !(is.matrix(x) && (ncol(x) - nrow(x)) %in% 0:1)) {
+  spare <- if (length(dim(x)) == 2L) ncol(x) - nrow(x) else NA
+  if (is.matrix(x) && is.numeric(x) && spare == 0L && nrow(x) > 1L) {
+    return(list(align_square(as_numeric_matrix(x, arg))))
+  }
+  if (!is.data.frame(x) && !spare %in% 0:1) {
     return(list())
   }
   table <- as_table(x)
-  trimmed <- drop_empty_rows(table)
-  if (length(trimmed$rows) > length(table$columns)) {
+  if (is_oblong(table)) {
     return(list())
   }
-  unnamed <- is_placeholder(names(table$columns))
-  trimmed$columns[unnamed & column_types(table, arg) == "empty"] <- NULL
+  trimmed <- drop_empty_rows(table)
+  debris <- union(1L, which(is_placeholder(names(table$columns))))
+  debris <- debris[vapply(table$columns[debris], is_empty_column, NA)]
+  trimmed$columns[debris] <- NULL
   Filter(length, lapply(unique(list(trimmed, table)), as_square, labels, arg))
+}
+
+# Whether a table plainly has too many rows or columns, from a look at only a few of them.
+is_oblong <- function(table) {
+  n <- length(table$rows)
+  p <- length(table$columns)
+  if (n > p || p == 0L) {
+    p == 0L || !any(is_empty_cell(rows_of(table$columns[[1L]], seq_len(p + 1L))))
+  } else {
+    p > n + 1L && !any(vapply(table$columns[seq_len(n + 2L)], is_empty_column, NA))
+  }
 }
 
 # Labels that are numbers make a first column to spare.
@@ -30,17 +46,22 @@ square_label <- function(table, labels, arg) {
 }
 
 as_square <- function(table, labels, arg) {
-  label <- square_label(table, labels, arg)
-  columns <- setdiff(seq_along(table$columns), label)
   n <- length(table$rows)
-  if (n < 2L || length(label) > 1L || length(columns) != n) {
+  if (n < 2L || !(length(table$columns) - n) %in% 0:1) {
     return(NULL)
   }
-  if (length(label)) table$labels <- as_labels(table$columns[[label]])
-  m <- table_matrix(table, columns, arg)
-  if (is.null(table$labels) && !all(is_placeholder(colnames(m)))) rownames(m) <- colnames(m)
+  label <- square_label(table, labels, arg)
+  if (length(table$columns) - length(label) == n) {
+    if (length(label)) table$labels <- as_labels(table$columns[[label]])
+    align_square(table_matrix(table, setdiff(seq_along(table$columns), label), arg))
+  }
+}
+
+# Puts the columns in the order of the rows, and labels the rows.
+align_square <- function(m) {
+  if (is.null(rownames(m)) && !all(is_placeholder(colnames(m)))) rownames(m) <- colnames(m)
   columns <- match_labels(as.character(rownames(m)), colnames(m))
-  if (identical(columns, c(2:n, NA))) {
+  if (identical(columns, c(2:nrow(m), NA))) {
     # As print() shows a `dist`: without the first row and the last column.
     m <- rbind(NA, cbind(m, NA))
     rownames(m)[1L] <- colnames(m)[1L]

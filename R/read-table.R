@@ -17,7 +17,7 @@ is_numeral <- function(text) {
 
 # The names that read.csv(), readr, fread() and pandas make up for a column that has none.
 is_placeholder <- function(names) {
-  grepl("^(X([.][0-9]+)?|V[0-9]+|[.]{3}[0-9]+|Unnamed.*|)$", names, useBytes = TRUE)
+  grepl("^(X([.][0-9]+)?|V[0-9]+|[.]{3}[0-9]+|Unnamed.*|)$", names, perl = TRUE, useBytes = TRUE)
 }
 
 # After readRDS(), these classes have no methods until their package is loaded.
@@ -102,6 +102,10 @@ is_empty_cell <- function(column) {
   if (is.character(column) || is.factor(column)) is_blank(column) else is.na(column)
 }
 
+is_empty_column <- function(column) {
+  all(is_empty_cell(rows_of(column, 1L))) && all(is_empty_cell(column))
+}
+
 # Adds their numbers as `empty`. A row that is `named` is not empty: its values are missing.
 drop_empty_rows <- function(table, named = is.character(table$labels)) {
   empty <- if (!named && length(table$columns)) table$rows
@@ -177,6 +181,11 @@ table_matrix <- function(table, chosen, arg, labels = table$labels) {
 
 # As stats::dist() reads its input, except that nothing is silently turned into NA.
 as_numeric_matrix <- function(x, arg) {
+  if (!is.object(x) && holds_numbers(x)) {
+    if (!is.matrix(x)) x <- as.matrix.default(x)
+    if (!is.double(x)) storage.mode(x) <- "double"
+    return(x)
+  }
   if (is.data.frame(x)) {
     return(table_matrix(as_table(x), seq_along(x), arg))
   }
@@ -186,14 +195,9 @@ as_numeric_matrix <- function(x, arg) {
     )
   }
   load_methods(x)
-  if (inherits(x, "integer64")) {
-    x <- structure(as.double(x), dim = dim(x), dimnames = dimnames(x), names = names(x))
-  }
-  x <- as.matrix(x)
-  if (holds_numbers(x)) {
-    if (!is.double(x)) storage.mode(x) <- "double"
-    return(x)
-  }
-  cells <- if (is.list(x) && all(lengths(x) == 1L)) unlist(x) else x
-  array(read_numbers(cells, paste0("`", arg, "`"), row(x)), dim(x), dimnames(x))
+  long <- inherits(x, "integer64")
+  shape <- as.matrix(if (long) unclass(x) else x)
+  cells <- if (long) x else shape
+  if (is.list(cells) && all(lengths(cells) == 1L)) cells <- unlist(cells)
+  array(read_numbers(cells, paste0("`", arg, "`"), row(shape)), dim(shape), dimnames(shape))
 }

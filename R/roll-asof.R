@@ -1,8 +1,10 @@
 #' @rdname hc_roll
 #' @param roll The result of `hc_roll()`.
-#' @param dates The dates to look up; row numbers if the data had no dates. Beyond the end of the
-#'   data, observations are taken to go on at the same pace. If `dates` includes the last day of the
-#'   data, its later elements are taken to be the next observations.
+#' @param dates The times to look up, in any form that `end` takes. Here a date or month stands for
+#'   its start, and on time stamps for the first observation of that day. Beyond the end of the
+#'   data, observations are taken to go on at the same pace, with a warning once the groups are out
+#'   of date. If `dates` includes the last day of the data, its later elements are taken to be the
+#'   next observations.
 #' @export
 hc_asof <- function(roll, dates) {
   check_given(roll, dates)

@@ -8,7 +8,8 @@
 #' of the data, so adding data at the end moves none of them.
 #'
 #' Group numbers carry over from one fit to the next by optimal matching, and a number that has been
-#' retired is never used again. A window with fewer than `k` series to fit gives no groups.
+#' retired is never used again. A window with fewer than `k` series to fit gives no groups. A
+#' message names the series that were left out of some fits.
 #'
 #' @inheritParams hc_series
 #' @inheritParams hc_tree
@@ -16,9 +17,6 @@
 #' @param window The number of observations in each window.
 #' @param every The number of observations between fits.
 #' @param lag After how many observations a fit takes effect; at least 1.
-#' @param universe A logical table, dates by series, of which series could be held at the time. A
-#'   fit uses its latest row on or before the fit's last day. A series that it lacks is left out.
-#'   Without dates it must have the rows of `x`.
 #' @param margin If given, a series leaves a group that still exists only when its mean correlation
 #'   with the new group is higher by this much. That cuts turnover.
 #' @param ... `linkage`, `distance`, `transform`, `end`, `remove` and `min_obs`, as in
@@ -26,8 +24,8 @@
 #' @return `hc_roll()` returns an `hc_roll` object, with these methods:
 #'   * `as.data.frame()` has a row for each fit and series: `fit_end`, `effective_from` (`NA` if
 #'     that lies beyond the data), `id`, `group` and `status`. The status is `"fitted"`,
-#'     `"assigned"`, `"held"` (by `margin`), `"too_short"`, `"constant"`, `"outside"` (the universe)
-#'     or `"no_group"`.
+#'     `"assigned"`, `"held"` (by `margin`), `"no_group"`, or another of those in [hc_series()].
+#'     For months and quarters, the dates are the last day of one and the first of another.
 #'   * `summary()` has a row for each fit. Its `turnover` is the share of the series with a group in
 #'     both this fit and the last whose group has changed.
 #'   * `plot()` shows each series' group over time.

@@ -10,6 +10,8 @@
 #' @param shift For series: by how many observations to move the end of the window, as negative
 #'   numbers; or `NULL`. Windows move only backwards, since the tree knows nothing after its end. A
 #'   window that would start before the data is shortened.
+#' @param orders For rows and distances: how many other orders of the objects to try, which break
+#'   ties otherwise. The default is 3 if there are many ties or no other choice is named, or else 0.
 #' @return An `hc_sensitivity` object with `print()`, `summary()`, `plot()` and `as.data.frame()`
 #'   methods. It holds:
 #'   * `variants`: a data frame of each `choice` and `value`, with the adjusted Rand index `ari` on

@@ -3,16 +3,47 @@
 #' Clusters the *columns* of a table of prices, returns or other series, on one window of dates.
 #' Nothing after `end` affects the result, and neither does the order of the rows or columns.
 #'
-#' @section Gaps:
-#' A missing day is never filled. Each pair of series is compared on the days that both have, and a
-#' return across a missing price is missing. A day on which nothing trades is dropped: one without
-#' values or, under a transform, one that repeats every price.
+#' @section Tables:
+#' A table is wide, with a column for each series, or long, with one each of time, id and value.
+#' `time`, `id` and `value` name those columns. A role that is not given is inferred from the
+#' values, and stated in a message and in [hc_spec()]; where two readings are plausible, it is an
+#' error. A column of ids or saved row numbers is never a series.
 #'
-#' * A series that covers at least 90% of the window is **fitted**: it is a leaf of the tree.
-#' * A shorter one with `min_obs` days is **assigned** to a group by [hc_cut()].
-#' * Any other, and any constant series, gets the group `NA`. A message names all of these.
+#' A value that looks like a code for a missing one, such as -99.99, is an error.
 #'
-#' Two fitted series count as uncorrelated if one is constant on the days that they share.
+#' @section Time:
+#' Times are of class `Date`, `POSIXct`, `yearmon` or `yearqtr`, or ISO 8601 text such as
+#' `"2020-01"`, `"2020-01-31"` or `"2020-01-31 16:00:00-05:00"`, or numbers such as `202001` and
+#' `20200131`. Other numbers, such as years, serve when `time` names them.
+#'
+#' A date, month or quarter is known at its end, and a time stamp at its instant. `end` uses what is
+#' known by then: on daily data, an `end` of 09:30 stops at the day before, and on monthly data one
+#' of 3 June stops at May. A monthly price that is dated the first of its month counts as known on
+#' that day, so give such rows their months instead.
+#'
+#' Daily stamps at midnight stand for dates. Days are those of `tz`, or else of the data's own zone
+#' or offset. readr and `fread()` move stamps with an offset to UTC, so give `tz` for those.
+#'
+#' @section Calendar:
+#' Everything here is judged from the past alone.
+#'
+#' * A series is **live** on a date if it has a value there, or within `max_stale` dates before.
+#' * A date on which under half of the live series have a value is no observation, and returns span
+#'   it. Under a transform, neither is one that repeats every price.
+#' * Under a transform, a price that repeats more than `max_stale` times running is missing.
+#' * A missing value is never filled, and a return across one is missing. Each pair of series is
+#'   compared on the days that both have, and counts as uncorrelated if that tells nothing.
+#'
+#' | Status | A series that | Its group |
+#' |---|---|---|
+#' | `fitted` | is live through 90% of the window, with values on half of it | from the tree |
+#' | `assigned` | is shorter, but has `min_obs` days | from [hc_cut()] |
+#' | `too_short` | has fewer days | `NA` |
+#' | `ended` | has no value in the last `max_stale` observations | `NA` |
+#' | `constant` | does not vary | `NA` |
+#' | `outside` | is not in `universe` | `NA` |
+#'
+#' A message names all series that are not fitted.
 #'
 #' @section Geometry with gaps:
 #' Distances measured on different days need not fit any set of points, which Ward, centroid and
@@ -22,23 +53,31 @@
 #' its heights are reported without the constant. Under `"ward.D"`, `"centroid"` and `"median"` the
 #' least such constant is computed and added.
 #'
-#' @param x A matrix or data frame with a column for each series, and dates as row names or in one
-#'   column (`Date`, `POSIXct`, or text such as `"2020-01-31"`); an xts, zoo or ts object; or a long
-#'   data frame of date, id and value. Without dates, the first row is the oldest.
+#' @param x A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
+#'   zoo or ts object. Without times, the first row is the oldest.
 #' @param linkage A linkage of [hc_tree()].
 #' @param distance A metric of [dist()]. Minkowski's power is 2.
 #' @param transform `"none"`, `"log_return"`, `"return"` or `"change"`. If it is not given and the
-#'   columns look like prices, that is an error.
+#'   columns look like prices or sums of returns, that is an error.
 #' @param window How many observations to use, counted back from `end` after the transform. By
 #'   default, all.
-#' @param end The last date to use. By default, the last in `x`.
+#' @param end The last time to use, or without times the last row. By default, the last in `x`.
 #' @param remove `"market"` (the mean of the fitted series on each day), or a table of factor
 #'   *returns* with dates or with the rows of `x`. Each series is replaced by its residual from a
-#'   regression on these within the window.
+#'   regression on these within the window. Factors must be at the frequency of `x`.
 #' @param min_obs The fewest days with which a series gets a group. It is capped at the length of
 #'   the window.
 #' @param keep_data Whether the tree keeps `x` up to `end`. Assigning short series needs it, as do
 #'   most functions that take groups.
+#' @param time,id,value The names of the columns that hold the times, and in a long table the ids
+#'   and the values. In a wide table, `value` names the series to use. `time = FALSE` says that no
+#'   column holds times.
+#' @param tz The zone in which time stamps are read as dates, from [OlsonNames()].
+#' @param universe A logical table, dates by series, of which series could be held at the time. A
+#'   fit uses its latest row that is known on the fit's last day. A series that it lacks is left
+#'   out. Without dates it must have the rows of `x`.
+#' @param max_stale For how many dates a series may be missing or unchanged and still count as
+#'   trading. `Inf` suits series that rest for long, such as policy rates.
 #' @return A plain `hclust` object, with the elements `recipe` and `data` added.
 #' @seealso [hc_stability()], [hc_sensitivity()], [hc_roll()] and `vignette("peer-groups")`.
 #' @export

@@ -4,28 +4,42 @@
 #' few columns take about a second. The method is chosen from the input alone.
 #'
 #' @section What is exact:
-#' Without ties, the tree is that of `stats::hclust(stats::dist(x))`. With ties that also holds up
+#' Without ties, the tree is that of `hclust(dist(x))`. With ties that also holds up
 #' to 2,000 rows. Above that, every merge is still a closest pair at its step, but among equally
 #' close pairs another may be taken first. See `vignette("large-data")` for time and memory.
 #'
 #' @section Geometry:
 #' Ward, centroid and median linkage need Euclidean space. Under cosine and the correlation
 #' distances they work on the rows as unit vectors (centred, ranked), so that two single rows are
-#' `sqrt(2 * (1 - similarity))` apart. With any other metric they are an error, as they are for a
-#' `dist` that fails a numerical test on up to 64 of its objects.
+#' `sqrt(2 * (1 - similarity))` apart. With any other metric they are an error. A `dist` is judged
+#' by its values: up to 64 of its objects must fit some points, to within rounding. One straight
+#' from `dist(x, "pearson")` is put on that scale for you, and one that you have changed is not.
 #'
 #' Centroid and median heights are distances in the units of the data, which is
 #' `sqrt(hclust(dist(x)^2, linkage)$height)`. A merge can be lower than one before it.
 #'
 #' @section Data frames:
-#' One column of unique text, factor levels or dates gives the labels. So does a column of unique
-#' whole numbers with a name such as `id` or `customer_id`, with a message. Rows and columns that
-#' are wholly empty are dropped. Any other column that is not numeric is an error, and so is a first
-#' column that looks like saved row numbers. To have every column used as it is, pass a matrix.
+#' A message states each role that is inferred for a column, and so does [hc_spec()].
 #'
-#' @param x A numeric vector, matrix or data frame whose *rows* are clustered, or a `dist`. A
-#'   symmetric matrix with a diagonal of zeros or ones is refused as a likely mistake; wrap it in
-#'   [I()] to cluster its rows.
+#' | Column | Role |
+#' |---|---|
+#' | text or a factor | the labels; it must be the only one, and unique |
+#' | dates, or whole numbers with a name such as `Customer ID` | the labels, or else ignored |
+#' | numbers that count the rows, or that look like a code | an error, which `labels` settles |
+#' | numbers read as text, or a list | an error |
+#' | any other numbers, or logicals | a feature |
+#'
+#' Rows and columns that are wholly empty are dropped. Every column of a matrix is a feature.
+#'
+#' @section Square tables:
+#' With `input`, `x` holds the distances, correlations or covariances of its objects: whole, or as
+#' one triangle with zeros or blanks in the other, and with or without a column of labels. Columns
+#' are put in the order of the rows by name. Triangles that differ slightly are averaged. The
+#' distance for a correlation `r` is `1 - r`, or `sqrt(2 * (1 - r))` under Ward, centroid and median
+#' linkage. Unless `input` is given, a table that looks like one of these is an error.
+#'
+#' @param x A numeric vector, matrix or data frame whose *rows* are clustered, a `dist`, or a square
+#'   table.
 #' @param linkage `"ward.D2"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`, `"ward.D"`,
 #'   `"centroid"` or `"median"`. See `vignette("hclustkit")`.
 #' @param distance A metric of [dist()]. Missing values follow its rules, but are an error under
@@ -34,13 +48,16 @@
 #'   (median and [stats::mad()]) or `"range"` (to between 0 and 1). If it is not given and one
 #'   column holds over 90% of the variance, there is a warning.
 #' @param weights Positive weights of the rows. Whole numbers give the tree of the rows repeated
-#'   that often, less the merges at height 0.
+#'   that often, less the merges at height 0. Weights that are named by label may be in any order.
 #' @param p The power of the Minkowski distance.
 #' @param keep_data Whether the tree keeps `x`, which [predict()][predict.hc_groups],
 #'   [hc_choose_k()] and others need.
 #' @param workers `TRUE`, or the name of a compute profile, to run the work on daemons that you have
 #'   started with `mirai::daemons()`. The result has the same bits as without them. See
 #'   `vignette("large-data")`.
+#' @param labels The name of the column that labels the rows, or `FALSE` to make every column a
+#'   feature.
+#' @param input `"rows"`, `"distances"` or `"correlations"`. `I(x)` also means `"rows"`.
 #' @return A plain `hclust` object, with two more elements: `recipe`, which [hc_spec()] shows, and
 #'   `data`.
 #' @seealso [hc_cut()] to make groups, and [hc_series()] to cluster columns over time.
@@ -48,6 +65,8 @@
 #' @examples
 #' tree <- hc_tree(USArrests, scale = "sd")
 #' plot(tree, cex = 0.6)
+#'
+#' plot(hc_tree(cor(mtcars), input = "correlations"))
 #'
 #' many <- matrix(rnorm(2e5), ncol = 2)
 #' hc_cut(hc_tree(many), k = 5)

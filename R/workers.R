@@ -101,11 +101,13 @@ task_code <- quote(
 daemon_name <- function() paste(Sys.info()[["nodename"]], Sys.getpid())
 
 # On a daemon. Returns nothing if the job is not here; otherwise the name of the `daemon`, and the
-# task's `value` or its `error`. A new job also frees one whose release never arrived.
+# task's `value` or its `error`. A task that brings the job only leaves it here, since an interrupt
+# can also be lost while it is unpacked. That frees any job whose release never arrived.
 run_held <- function(id, shared, run, task) {
   if (!is.null(shared)) {
     release_job()
     held_jobs[[id]] <- shared
+    return(list(daemon = daemon_name()))
   }
   shared <- held_jobs[[id]]
   if (is.null(shared)) {
@@ -113,10 +115,7 @@ run_held <- function(id, shared, run, task) {
   }
   old <- options(shared$options)
   on.exit(options(old))
-  reply <- withCallingHandlers(
-    tryCatch(list(value = get(run)(shared$job, task)), error = function(error) list(error = error)),
-    interrupt = function(condition) release_job()
-  )
+  reply <- tryCatch(list(value = get(run)(shared$job, task)), error = function(e) list(error = e))
   c(reply, daemon = daemon_name())
 }
 
@@ -218,13 +217,16 @@ close_pool <- function(pool) {
     Sys.sleep(0.005)
     if (isNamespaceLoaded("hclustkit")) asNamespace("hclustkit")$release_job(id)
   })
-  # A holder may have died, or have taken up a long task of the user's.
-  deadline <- Sys.time() + 0.5
-  while (length(pool$holders) && daemon_count(pool) > 0L && Sys.time() < deadline) {
+  # A cancelled task may have left the job on any daemon.
+  released <- character()
+  unknown <- function() length(pool$pending) && length(released) < daemon_count(pool)
+  # A holder may also have died, or have taken up a long task of the user's.
+  deadline <- Sys.time() + 1
+  while ((!all(pool$holders %in% released) || unknown()) && Sys.time() < deadline) {
     replies <- lapply(seq_len(daemon_count(pool)), function(i) {
       mirai::mirai(release, .args = list(id = pool$id), .compute = pool$profile)
     })
     while (any(vapply(replies, mirai::unresolved, NA)) && Sys.time() < deadline) Sys.sleep(0.002)
-    pool$holders <- setdiff(pool$holders, unlist(lapply(replies, `[[`, "data")))
+    released <- union(released, unlist(Filter(is_string, lapply(replies, `[[`, "data"))))
   }
 }

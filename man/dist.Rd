@@ -19,11 +19,14 @@ stats accepts keeps its meaning.}
 \item{p}{The power of the Minkowski distance.}
 }
 \value{
-An object of class \code{dist}, which takes \code{4 * n^2} bytes for \code{n} rows.
+An object of class \code{dist}, which takes \code{4 * n^2} bytes for \code{n} rows. Under
+\code{"cosine"}, \code{"pearson"} and \code{"spearman"} it has an attribute \code{witness}, by which \code{\link[=hc_tree]{hc_tree()}}
+tells whether the distances have been transformed since.
 }
 \description{
 A faster replacement for \code{\link[stats:dist]{stats::dist()}}, with four more metrics. The six metrics of stats give
-the same bits as there on x86-64, and follow its rules for missing values.
+on every processor the bits that it gives on x86-64, and follow its rules for missing values.
+Minkowski's powers are those of the running R.
 }
 \section{The added metrics}{
 

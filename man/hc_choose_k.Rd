@@ -15,8 +15,8 @@ hc_choose_k(tree, k = 2:30, data = NULL)
 \item{k}{The numbers of groups to score. Of the default, those above the number of objects are
 dropped.}
 
-\item{data}{The rows or the \code{dist} behind a tree that does not carry them. Without either, only
-\code{height} and \code{gap} are known.}
+\item{data}{The rows or the \code{dist} behind a tree that does not carry them, which is tested
+against it. Without either, only \code{height} and \code{gap} are known.}
 
 \item{x}{The result of \code{hc_choose_k()}.}
 

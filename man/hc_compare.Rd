@@ -7,8 +7,9 @@
 hc_compare(a, b, k = NULL)
 }
 \arguments{
-\item{a, b}{Each an \code{hc_groups}, a vector of groups (named, of any type) or an \code{hclust}. With a
-tree, the other may also be a \code{dist}. A tree that is compared with groups is cut into as many.}
+\item{a, b}{Each an \code{hc_groups}, a vector of groups of any type, a table of labels and groups, or
+an \code{hclust}. With a tree, the other may also be a \code{dist}. A tree that is compared with groups
+is cut into as many.}
 
 \item{k}{With two trees: a number of groups to cut both into, so that these are compared too.}
 }
@@ -27,7 +28,8 @@ needs no matrix, but reads all pairs, so its time is quadratic.
 }
 }
 \description{
-Objects are matched by label. Only if neither side has labels are they matched by position.
+Objects are matched by label. They are matched by position if neither side has labels, or if
+groups or a tree are compared with a vector that has no names.
 }
 \examples{
 ward <- hc_tree(USArrests, scale = "sd")

@@ -17,8 +17,8 @@ hc_cut(
 \arguments{
 \item{tree}{An \code{hclust} object.}
 
-\item{k, h}{The number of groups, or the height of the cut. Give exactly one. A merge at exactly
-\code{h} is made.}
+\item{k, h}{The number of groups, or the height of the cut. Give exactly one. A merge at \code{h},
+to ten digits, is made.}
 
 \item{ties}{What to do when \code{k} falls inside tied heights. \code{"first"} gives exactly \code{k} groups,
 with a warning. \code{"merge"} makes all the tied merges and \code{"split"} none. \code{"error"} stops.}
@@ -41,6 +41,8 @@ An \code{hc_groups} object, a list with:
 two are equal inside a tie, and \code{NA} inside an inversion.
 \item \code{tree}: the tree.
 }
+
+Other functions refuse groups whose parts have been edited so that they no longer agree.
 }
 \description{
 Cuts any \code{hclust} in linear time. By default the groups are those of \code{\link[stats:cutree]{stats::cutree()}}.
@@ -50,6 +52,10 @@ Cuts any \code{hclust} in linear time. By default the groups are those of \code{
 If the last merge made and the first one left out have the same height, to ten digits, then no
 height gives \code{k} groups, and which objects end up together is an accident of their order. \code{ties}
 says what to do about that.
+
+Ties lower in the tree can decide the groups as well, as they do with survey answers. If over 1\%
+of the merges below the cut are tied, printing the groups says so, and above 2,000 objects so
+does a message. \code{\link[=hc_sensitivity]{hc_sensitivity()}} then tries other orders of the rows.
 
 Under centroid and median linkage a merge can be lower than one inside it. A cut at \code{h} keeps a
 subtree when its highest merge is at most \code{h}.

@@ -9,7 +9,8 @@ hc_reorder(tree, data = NULL)
 \arguments{
 \item{tree}{An \code{hclust} object.}
 
-\item{data}{The rows or the \code{dist} behind a tree that does not carry them.}
+\item{data}{The rows or the \code{dist} behind a tree that does not carry them. It is tested against
+the tree, so it must be scaled or transformed as it was for the fit.}
 }
 \value{
 The tree, with \code{merge} and \code{order} rewritten.

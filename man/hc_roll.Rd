@@ -16,19 +16,25 @@ hc_roll(
   universe = NULL,
   margin = NULL,
   ...,
-  workers = NULL
+  workers = NULL,
+  time = NULL,
+  id = NULL,
+  value = NULL,
+  tz = NULL,
+  max_stale = 10
 )
 }
 \arguments{
 \item{roll}{The result of \code{hc_roll()}.}
 
-\item{dates}{The dates to look up; row numbers if the data had no dates. Beyond the end of the
-data, observations are taken to go on at the same pace. If \code{dates} includes the last day of the
-data, its later elements are taken to be the next observations.}
+\item{dates}{The times to look up, in any form that \code{end} takes. Here a date or month stands for
+its start, and on time stamps for the first observation of that day. Beyond the end of the
+data, observations are taken to go on at the same pace, with a warning once the groups are out
+of date. If \code{dates} includes the last day of the data, its later elements are taken to be the
+next observations.}
 
-\item{x}{A matrix or data frame with a column for each series, and dates as row names or in one
-column (\code{Date}, \code{POSIXct}, or text such as \code{"2020-01-31"}); an xts, zoo or ts object; or a long
-data frame of date, id and value. Without dates, the first row is the oldest.}
+\item{x}{A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
+zoo or ts object. Without times, the first row is the oldest.}
 
 \item{k}{The number of groups.}
 
@@ -39,8 +45,8 @@ data frame of date, id and value. Without dates, the first row is the oldest.}
 \item{lag}{After how many observations a fit takes effect; at least 1.}
 
 \item{universe}{A logical table, dates by series, of which series could be held at the time. A
-fit uses its latest row on or before the fit's last day. A series that it lacks is left out.
-Without dates it must have the rows of \code{x}.}
+fit uses its latest row that is known on the fit's last day. A series that it lacks is left
+out. Without dates it must have the rows of \code{x}.}
 
 \item{margin}{If given, a series leaves a group that still exists only when its mean correlation
 with the new group is higher by this much. That cuts turnover.}
@@ -51,14 +57,23 @@ with the new group is higher by this much. That cuts turnover.}
 \item{workers}{\code{TRUE}, or the name of a compute profile, to run the work on daemons that you have
 started with \code{mirai::daemons()}. The result has the same bits as without them. See
 \code{vignette("large-data")}.}
+
+\item{time, id, value}{The names of the columns that hold the times, and in a long table the ids
+and the values. In a wide table, \code{value} names the series to use. \code{time = FALSE} says that no
+column holds times.}
+
+\item{tz}{The zone in which time stamps are read as dates, from \code{\link[=OlsonNames]{OlsonNames()}}.}
+
+\item{max_stale}{For how many dates a series may be missing or unchanged and still count as
+trading. \code{Inf} suits series that rest for long, such as policy rates.}
 }
 \value{
 \code{hc_roll()} returns an \code{hc_roll} object, with these methods:
 \itemize{
 \item \code{as.data.frame()} has a row for each fit and series: \code{fit_end}, \code{effective_from} (\code{NA} if
 that lies beyond the data), \code{id}, \code{group} and \code{status}. The status is \code{"fitted"},
-\code{"assigned"}, \code{"held"} (by \code{margin}), \code{"too_short"}, \code{"constant"}, \code{"outside"} (the universe)
-or \code{"no_group"}.
+\code{"assigned"}, \code{"held"} (by \code{margin}), \code{"no_group"}, or another of those in \code{\link[=hc_series]{hc_series()}}.
+For months and quarters, the dates are the last day of one and the first of another.
 \item \code{summary()} has a row for each fit. Its \code{turnover} is the share of the series with a group in
 both this fit and the last whose group has changed.
 \item \code{plot()} shows each series' group over time.
@@ -77,7 +92,8 @@ after \code{t} therefore changes no group in effect up to \code{t + lag}. Fits a
 of the data, so adding data at the end moves none of them.
 
 Group numbers carry over from one fit to the next by optimal matching, and a number that has been
-retired is never used again. A window with fewer than \code{k} series to fit gives no groups.
+retired is never used again. A window with fewer than \code{k} series to fit gives no groups. A
+message names the series that were left out of some fits.
 }
 \examples{
 roll <- hc_roll(sp500_px, k = 4, every = 63)

@@ -4,7 +4,13 @@
 \alias{hc_sensitivity}
 \title{How much do the groups depend on your choices?}
 \usage{
-hc_sensitivity(groups, ..., shift = c(-1, -5, -21), workers = NULL)
+hc_sensitivity(
+  groups,
+  ...,
+  shift = c(-1, -5, -21),
+  workers = NULL,
+  orders = NULL
+)
 }
 \arguments{
 \item{groups}{An \code{hc_groups} object.}
@@ -20,6 +26,9 @@ window that would start before the data is shortened.}
 \item{workers}{\code{TRUE}, or the name of a compute profile, to run the work on daemons that you have
 started with \code{mirai::daemons()}. The result has the same bits as without them. See
 \code{vignette("large-data")}.}
+
+\item{orders}{For rows and distances: how many other orders of the objects to try, which break
+ties otherwise. The default is 3 if there are many ties or no other choice is named, or else 0.}
 }
 \value{
 An \code{hc_sensitivity} object with \code{print()}, \code{summary()}, \code{plot()} and \code{as.data.frame()}

@@ -13,35 +13,53 @@ hc_series(
   end = NULL,
   remove = NULL,
   min_obs = 60,
-  keep_data = TRUE
+  keep_data = TRUE,
+  time = NULL,
+  id = NULL,
+  value = NULL,
+  tz = NULL,
+  universe = NULL,
+  max_stale = 10
 )
 }
 \arguments{
-\item{x}{A matrix or data frame with a column for each series, and dates as row names or in one
-column (\code{Date}, \code{POSIXct}, or text such as \code{"2020-01-31"}); an xts, zoo or ts object; or a long
-data frame of date, id and value. Without dates, the first row is the oldest.}
+\item{x}{A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
+zoo or ts object. Without times, the first row is the oldest.}
 
 \item{linkage}{A linkage of \code{\link[=hc_tree]{hc_tree()}}.}
 
 \item{distance}{A metric of \code{\link[=dist]{dist()}}. Minkowski's power is 2.}
 
 \item{transform}{\code{"none"}, \code{"log_return"}, \code{"return"} or \code{"change"}. If it is not given and the
-columns look like prices, that is an error.}
+columns look like prices or sums of returns, that is an error.}
 
 \item{window}{How many observations to use, counted back from \code{end} after the transform. By
 default, all.}
 
-\item{end}{The last date to use. By default, the last in \code{x}.}
+\item{end}{The last time to use, or without times the last row. By default, the last in \code{x}.}
 
 \item{remove}{\code{"market"} (the mean of the fitted series on each day), or a table of factor
 \emph{returns} with dates or with the rows of \code{x}. Each series is replaced by its residual from a
-regression on these within the window.}
+regression on these within the window. Factors must be at the frequency of \code{x}.}
 
 \item{min_obs}{The fewest days with which a series gets a group. It is capped at the length of
 the window.}
 
 \item{keep_data}{Whether the tree keeps \code{x} up to \code{end}. Assigning short series needs it, as do
 most functions that take groups.}
+
+\item{time, id, value}{The names of the columns that hold the times, and in a long table the ids
+and the values. In a wide table, \code{value} names the series to use. \code{time = FALSE} says that no
+column holds times.}
+
+\item{tz}{The zone in which time stamps are read as dates, from \code{\link[=OlsonNames]{OlsonNames()}}.}
+
+\item{universe}{A logical table, dates by series, of which series could be held at the time. A
+fit uses its latest row that is known on the fit's last day. A series that it lacks is left
+out. Without dates it must have the rows of \code{x}.}
+
+\item{max_stale}{For how many dates a series may be missing or unchanged and still count as
+trading. \code{Inf} suits series that rest for long, such as policy rates.}
 }
 \value{
 A plain \code{hclust} object, with the elements \code{recipe} and \code{data} added.
@@ -50,18 +68,53 @@ A plain \code{hclust} object, with the elements \code{recipe} and \code{data} ad
 Clusters the \emph{columns} of a table of prices, returns or other series, on one window of dates.
 Nothing after \code{end} affects the result, and neither does the order of the rows or columns.
 }
-\section{Gaps}{
+\section{Tables}{
 
-A missing day is never filled. Each pair of series is compared on the days that both have, and a
-return across a missing price is missing. A day on which nothing trades is dropped: one without
-values or, under a transform, one that repeats every price.
-\itemize{
-\item A series that covers at least 90\% of the window is \strong{fitted}: it is a leaf of the tree.
-\item A shorter one with \code{min_obs} days is \strong{assigned} to a group by \code{\link[=hc_cut]{hc_cut()}}.
-\item Any other, and any constant series, gets the group \code{NA}. A message names all of these.
+A table is wide, with a column for each series, or long, with one each of time, id and value.
+\code{time}, \code{id} and \code{value} name those columns. A role that is not given is inferred from the
+values, and stated in a message and in \code{\link[=hc_spec]{hc_spec()}}; where two readings are plausible, it is an
+error. A column of ids or saved row numbers is never a series.
+
+A value that looks like a code for a missing one, such as -99.99, is an error.
 }
 
-Two fitted series count as uncorrelated if one is constant on the days that they share.
+\section{Time}{
+
+Times are of class \code{Date}, \code{POSIXct}, \code{yearmon} or \code{yearqtr}, or ISO 8601 text such as
+\code{"2020-01"}, \code{"2020-01-31"} or \code{"2020-01-31 16:00:00-05:00"}, or numbers such as \code{202001} and
+\code{20200131}. Other numbers, such as years, serve when \code{time} names them.
+
+A date, month or quarter is known at its end, and a time stamp at its instant. \code{end} uses what is
+known by then: on daily data, an \code{end} of 09:30 stops at the day before, and on monthly data one
+of 3 June stops at May. A monthly price that is dated the first of its month counts as known on
+that day, so give such rows their months instead.
+
+Daily stamps at midnight stand for dates. Days are those of \code{tz}, or else of the data's own zone
+or offset. readr and \code{fread()} move stamps with an offset to UTC, so give \code{tz} for those.
+}
+
+\section{Calendar}{
+
+Everything here is judged from the past alone.
+\itemize{
+\item A series is \strong{live} on a date if it has a value there, or within \code{max_stale} dates before.
+\item A date on which under half of the live series have a value is no observation, and returns span
+it. Under a transform, neither is one that repeats every price.
+\item Under a transform, a price that repeats more than \code{max_stale} times running is missing.
+\item A missing value is never filled, and a return across one is missing. Each pair of series is
+compared on the days that both have, and counts as uncorrelated if that tells nothing.
+}\tabular{lll}{
+   Status \tab A series that \tab Its group \cr
+   \code{fitted} \tab is live through 90\% of the window, with values on half of it \tab from the tree \cr
+   \code{assigned} \tab is shorter, but has \code{min_obs} days \tab from \code{\link[=hc_cut]{hc_cut()}} \cr
+   \code{too_short} \tab has fewer days \tab \code{NA} \cr
+   \code{ended} \tab has no value in the last \code{max_stale} observations \tab \code{NA} \cr
+   \code{constant} \tab does not vary \tab \code{NA} \cr
+   \code{outside} \tab is not in \code{universe} \tab \code{NA} \cr
+}
+
+
+A message names all series that are not fitted.
 }
 
 \section{Geometry with gaps}{

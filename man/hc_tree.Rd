@@ -12,13 +12,14 @@ hc_tree(
   weights = NULL,
   p = 2,
   keep_data = TRUE,
-  workers = NULL
+  workers = NULL,
+  labels = NULL,
+  input = "rows"
 )
 }
 \arguments{
-\item{x}{A numeric vector, matrix or data frame whose \emph{rows} are clustered, or a \code{dist}. A
-symmetric matrix with a diagonal of zeros or ones is refused as a likely mistake; wrap it in
-\code{\link[=I]{I()}} to cluster its rows.}
+\item{x}{A numeric vector, matrix or data frame whose \emph{rows} are clustered, a \code{dist}, or a square
+table.}
 
 \item{linkage}{\code{"ward.D2"}, \code{"single"}, \code{"complete"}, \code{"average"}, \code{"mcquitty"}, \code{"ward.D"},
 \code{"centroid"} or \code{"median"}. See \code{vignette("hclustkit")}.}
@@ -31,7 +32,7 @@ Ward, centroid and median linkage. Infinite values are always an error.}
 column holds over 90\% of the variance, there is a warning.}
 
 \item{weights}{Positive weights of the rows. Whole numbers give the tree of the rows repeated
-that often, less the merges at height 0.}
+that often, less the merges at height 0. Weights that are named by label may be in any order.}
 
 \item{p}{The power of the Minkowski distance.}
 
@@ -41,6 +42,11 @@ that often, less the merges at height 0.}
 \item{workers}{\code{TRUE}, or the name of a compute profile, to run the work on daemons that you have
 started with \code{mirai::daemons()}. The result has the same bits as without them. See
 \code{vignette("large-data")}.}
+
+\item{labels}{The name of the column that labels the rows, or \code{FALSE} to make every column a
+feature.}
+
+\item{input}{\code{"rows"}, \code{"distances"} or \code{"correlations"}. \code{I(x)} also means \code{"rows"}.}
 }
 \value{
 A plain \code{hclust} object, with two more elements: \code{recipe}, which \code{\link[=hc_spec]{hc_spec()}} shows, and
@@ -52,7 +58,7 @@ few columns take about a second. The method is chosen from the input alone.
 }
 \section{What is exact}{
 
-Without ties, the tree is that of \code{stats::hclust(stats::dist(x))}. With ties that also holds up
+Without ties, the tree is that of \code{hclust(dist(x))}. With ties that also holds up
 to 2,000 rows. Above that, every merge is still a closest pair at its step, but among equally
 close pairs another may be taken first. See \code{vignette("large-data")} for time and memory.
 }
@@ -61,8 +67,9 @@ close pairs another may be taken first. See \code{vignette("large-data")} for ti
 
 Ward, centroid and median linkage need Euclidean space. Under cosine and the correlation
 distances they work on the rows as unit vectors (centred, ranked), so that two single rows are
-\code{sqrt(2 * (1 - similarity))} apart. With any other metric they are an error, as they are for a
-\code{dist} that fails a numerical test on up to 64 of its objects.
+\code{sqrt(2 * (1 - similarity))} apart. With any other metric they are an error. A \code{dist} is judged
+by its values: up to 64 of its objects must fit some points, to within rounding. One straight
+from \code{dist(x, "pearson")} is put on that scale for you, and one that you have changed is not.
 
 Centroid and median heights are distances in the units of the data, which is
 \code{sqrt(hclust(dist(x)^2, linkage)$height)}. A merge can be lower than one before it.
@@ -70,15 +77,33 @@ Centroid and median heights are distances in the units of the data, which is
 
 \section{Data frames}{
 
-One column of unique text, factor levels or dates gives the labels. So does a column of unique
-whole numbers with a name such as \code{id} or \code{customer_id}, with a message. Rows and columns that
-are wholly empty are dropped. Any other column that is not numeric is an error, and so is a first
-column that looks like saved row numbers. To have every column used as it is, pass a matrix.
+A message states each role that is inferred for a column, and so does \code{\link[=hc_spec]{hc_spec()}}.\tabular{ll}{
+   Column \tab Role \cr
+   text or a factor \tab the labels; it must be the only one, and unique \cr
+   dates, or whole numbers with a name such as \verb{Customer ID} \tab the labels, or else ignored \cr
+   numbers that count the rows, or that look like a code \tab an error, which \code{labels} settles \cr
+   numbers read as text, or a list \tab an error \cr
+   any other numbers, or logicals \tab a feature \cr
+}
+
+
+Rows and columns that are wholly empty are dropped. Every column of a matrix is a feature.
+}
+
+\section{Square tables}{
+
+With \code{input}, \code{x} holds the distances, correlations or covariances of its objects: whole, or as
+one triangle with zeros or blanks in the other, and with or without a column of labels. Columns
+are put in the order of the rows by name. Triangles that differ slightly are averaged. The
+distance for a correlation \code{r} is \code{1 - r}, or \code{sqrt(2 * (1 - r))} under Ward, centroid and median
+linkage. Unless \code{input} is given, a table that looks like one of these is an error.
 }
 
 \examples{
 tree <- hc_tree(USArrests, scale = "sd")
 plot(tree, cex = 0.6)
+
+plot(hc_tree(cor(mtcars), input = "correlations"))
 
 many <- matrix(rnorm(2e5), ncol = 2)
 hc_cut(hc_tree(many), k = 5)

@@ -20,8 +20,8 @@ An object of class \code{hclust}; see \code{\link[stats:hclust]{stats::hclust()}
 }
 \description{
 A faster replacement for \code{\link[stats:hclust]{stats::hclust()}}. \code{merge}, \code{order} and \code{labels} are identical to its
-result, ties included, and heights agree to a relative 1e-12. There is no limit of 65,536
-objects. To cluster data without holding all its distances, use \code{\link[=hc_tree]{hc_tree()}}.
+result on x86-64, ties included, and heights agree to a relative 1e-12. There is no limit of
+65,536 objects. To cluster data without holding all its distances, use \code{\link[=hc_tree]{hc_tree()}}.
 }
 \section{Differences from stats}{
 
@@ -31,7 +31,9 @@ them dip, and \code{cutree(h =)} then fails.
 \item Very large, very small and infinite distances give the right tree. Ward, centroid and median
 linkage are undefined after a merge at an infinite height, which is an error.
 \item \code{members} that are not positive, and a \code{dist} of the wrong length, are errors.
-\item Ward linkage on a \code{dist} that names a metric other than a Euclidean one gives a warning.
+\item Ward linkage gives a warning if no points could have the distances, as judged on a sample.
+\item The answer is the same on every processor. On arm64, stats fuses products with sums and so
+rounds otherwise; its ties can then fall elsewhere.
 }
 }
 

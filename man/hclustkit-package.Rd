@@ -27,13 +27,14 @@ default is \code{\link[=interactive]{interactive()}}.
 
 Errors inherit from \code{hclustkit_error}, warnings from \code{hclustkit_warning} and messages from
 \code{hclustkit_message}. Each also has a class for its cause, such as
-\code{hclustkit_error_missing_distance} or \code{hclustkit_error_memory}.
+\code{hclustkit_error_missing_distance} or \code{hclustkit_error_memory}, and carries your call.
 }
 
 \section{Limits}{
 
-A tree has at most 2^31 - 1 leaves. A job that needs more memory than the machine has free is
-refused before it starts, with the amount that it needs. Any call can be interrupted.
+A tree has at most 2^31 - 1 leaves. A job that needs more memory than is free, on the machine or
+within its container's limit, is refused before it starts, with the amount that it needs. On
+macOS and Windows, swap counts as free up to the room on the disk. Any call can be interrupted.
 }
 
 \author{

@@ -20,8 +20,9 @@
 \item{x}{An \code{hc_groups} object.}
 
 \item{annotate}{A vector or factor, such as sectors, shown as a strip with a legend. It is
-matched by name, or else by position. A data frame of labels and values also works. Beyond 12
-levels the rarest are lumped together, and numbers are put in five bins.}
+matched by name, or else by position. In a table, the labels may be in any column, and the
+values are the first of the others. Beyond 12 levels the rarest are lumped together, and
+numbers are put in five bins.}
 
 \item{collapse}{Whether to draw wedges. \code{NULL} decides by the number of leaves.}
 
@@ -44,7 +45,8 @@ that are easy to tell apart.}
 \description{
 Groups are coloured, and numbered as in \verb{$cluster}, and a dashed line marks the cut. Above 60
 leaves each group is drawn as a wedge, labelled with its size, its medoid and its most common
-annotation. Above 3,000 leaves the medoids come from a sample, and the plot says so.
+annotation. The medoids are those of \link[=summary.hc_groups]{summary()}, and the plot says
+when they come from a sample.
 }
 \examples{
 groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)

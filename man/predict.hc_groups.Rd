@@ -17,13 +17,13 @@ window and transformed as the training data was.}
 
 \item{type}{\code{"group"} or \code{"detail"}.}
 
-\item{data}{The training rows, for a tree that does not carry them.}
+\item{data}{The training rows, for a tree that does not carry them. They are tested against it.}
 
 \item{...}{Not used.}
 }
 \value{
-For \code{"group"}, the group of each new object, named by label. A series with fewer than
-\code{min_obs} days in the window, or a constant one, gets \code{NA}, with a message.
+For \code{"group"}, the group of each new object, named by label. An empty row gets \code{NA}. So
+does a series that is too short, has ended or is constant, with a message.
 
 For \code{"detail"}, a data frame with the columns \code{id}, \code{group}, \code{cost}, \code{runner_up}, \code{margin} (how
 much more the runner-up costs), \code{overlap} (the columns or days observed) and \code{outlier}. An
@@ -46,6 +46,9 @@ own linkage:\tabular{ll}{
    ward.D \tab the distance that the row would have if it had stayed single in the tree \cr
 }
 
+
+A series that lacks some days is compared with each group as it is on the days that the series
+has. A member that shares too few values with the new object is passed over.
 
 Costs are on the scale of the tree's heights. For rows, a rule that uses means takes time
 proportional to the number of groups, and any other to the number of training rows.

@@ -12,13 +12,15 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // core_is_euclidean
-SEXP core_is_euclidean(SEXP d, double tolerance);
-RcppExport SEXP _hclustkit_core_is_euclidean(SEXP dSEXP, SEXP toleranceSEXP) {
+SEXP core_is_euclidean(SEXP d, SEXP objects, double tolerance, bool squares);
+RcppExport SEXP _hclustkit_core_is_euclidean(SEXP dSEXP, SEXP objectsSEXP, SEXP toleranceSEXP, SEXP squaresSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type objects(objectsSEXP);
     Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_is_euclidean(d, tolerance));
+    Rcpp::traits::input_parameter< bool >::type squares(squaresSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_euclidean(d, objects, tolerance, squares));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -513,7 +515,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_hclustkit_core_is_euclidean", (DL_FUNC) &_hclustkit_core_is_euclidean, 2},
+    {"_hclustkit_core_is_euclidean", (DL_FUNC) &_hclustkit_core_is_euclidean, 4},
     {"_hclustkit_core_steps_up_to", (DL_FUNC) &_hclustkit_core_steps_up_to, 3},
     {"_hclustkit_core_tie_around", (DL_FUNC) &_hclustkit_core_tie_around, 2},
     {"_hclustkit_core_count_tied", (DL_FUNC) &_hclustkit_core_count_tied, 2},

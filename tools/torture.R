@@ -7,3 +7,15 @@ core <- asNamespace("hclustkit")
 # The calls are recorded first, so that only the bindings run under torture.
 calls <- binding_calls()
 options(hclustkit.test_engine = 2L)
+for (i in seq_along(calls)) {
+  run <- function() {
+    tryCatch(do.call(core[[names(calls)[i]]], calls[[i]], quote = TRUE), hclustkit_error = class)
+  }
+  expected <- run()
+  # Wording an error allocates thousands of times, so that gets every hundredth collection.
+  gctorture2(if (is.character(expected)) 100 else 1)
+  result <- run()
+  gctorture2(0)
+  if (!identical(result, expected)) stop(names(calls)[i], " differs under gctorture")
+}
+cat("bindings:", length(calls), "calls agree\n")

@@ -35,7 +35,10 @@ expect_read_as <- function(x, input, expected) {
 test_that("distances are recognised and read in any form", {
   noisy <- m * (1 + 1e-5 * sin(seq_along(m)))
   for (x in c(
-    saved_forms(m), list(m + diag(6e-6, 12), m + diag(100, 12), replace(m, 1, NA), noisy)
+    saved_forms(m), list(
+      m + diag(6e-6, 12), m + diag(100, 12), replace(m, 1, NA), noisy,
+      data.frame(state = NA, m, row.names = NULL, check.names = FALSE)
+    )
   )) {
     expect_read_as(x, "distances", hc_tree(d))
   }
