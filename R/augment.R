@@ -26,18 +26,24 @@ objects_of_rows <- function(data, tree) {
   table <- as_table(data)
   own <- tree_objects(tree, all = TRUE)
   rows <- if (!anyDuplicated(own$labels)) table_objects(table, own, "`data`")
-  if (!is.null(rows$labels)) {
+  # Row numbers are given afresh whenever names are dropped, so features come before them.
+  if (!is.null(rows$labels) && (length(rows$key) || is.character(table$labels))) {
     return(join_objects(rows, own))
   }
   columns <- recipe_of(tree)[["columns"]]
   columns <- if (!anyDuplicated(columns)) match_labels(columns, names(table$columns))
   has_features <- length(columns) && !anyNA(columns)
-  by_position <- function() join_objects(new_objects(length(table$rows), NULL, "`data`"), own)
+  by_position <- function() {
+    join_objects(new_objects(length(table$rows), rows$labels, "`data`"), own)
+  }
   if (has_features && has_data(tree)) {
     places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
     if (!is.null(places)) {
       return(places)
     }
+  }
+  if (!is.null(rows$labels)) {
+    return(by_position())
   }
   # The row names of a sorted data frame still tell where its rows came from.
   numbered <- is.null(own$labels) && length(table$labels) == own$count &&

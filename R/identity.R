@@ -62,8 +62,8 @@ vector_objects <- function(x, subject) new_objects(length(x), names(x), subject)
 
 dist_objects <- function(d, subject) new_objects(attr(d, "Size"), attr(d, "Labels"), subject)
 
-# The rows of a table, labelled by whichever column holds the most labels of `own`, or else by the
-# row names if they hold some. `key` is then the position of that column.
+# The rows of a table, labelled by whichever column holds the most labels of `own`, or by the row
+# names. `key` is the position of that column. A tie goes to what labelled `own`.
 table_objects <- function(table, own, subject, numbers = FALSE) {
   names <- names(table$columns)
   may_label <- !vapply(table$columns, function(column) holds_numbers(column) || is.list(column), NA)
@@ -74,7 +74,19 @@ table_objects <- function(table, own, subject, numbers = FALSE) {
     hits <- sum(!is.na(places))
     if (2 * hits > min(length(labels), own$count)) sum(!is.na(unique(places))) else 0L
   }, 0L)
-  best <- if (any(found > 0L)) which.max(found)
+  best <- which(found == max(found, 1L))
+  if (length(unique(unname(candidates[best]))) > 1L) {
+    tied <- best
+    best <- intersect(c(which(names[keys] %in% own$key), length(candidates)), tied)
+    if (!length(best) && !numbers) {
+      abort(
+        "labels", name_items(keys[tied], names, "Column"), " of ", subject,
+        " could each name the objects. Make the right one the row names, or drop the others."
+      )
+    }
+    best <- c(best, tied)
+  }
+  best <- utils::head(best, 1L)
   objects <- new_objects(length(table$rows), unlist(candidates[best], use.names = FALSE), subject)
   objects$key <- intersect(keys[best], keys)
   objects
@@ -122,7 +134,7 @@ join_once <- function(own, other, needed = FALSE) {
     abort(
       "labels", other$subject, " lacks ", name_items(lacking, own$labels, "object"), " of ",
       own$subject,
-      ". Pass all the data that it was made from."
+      ". Include every object, spelt as it is there."
     )
   }
   places

@@ -113,6 +113,8 @@ key_evidence <- function(table, types) {
   index <- named("^(index|row.?(id|names?|number)?|[.]{3}1|unnamed.*0|)$")
   code <- named("(^|[^a-z])(key|no|nr|num|number|code|name|zip|zipcode|postcode)s?[^a-z]*$")
   evidence <- ifelse(types == "numerals" & (id | code), "sure", "no")
+  # As in "custid", but not in "paid" or "lipid".
+  code <- code | named("(#|(?<!a|o|ac|lip|liqu|flu|sol|gr|val|\\bb|_b)id)$")
   numbers <- which(types == "number")
   n <- length(table$rows)
   for (j in numbers) {
@@ -120,9 +122,10 @@ key_evidence <- function(table, types) {
     if (!is_numbering(column, id[j])) next
     dense <- n > 2L && isTRUE(diff(range(column)) < 1.2 * n)
     # read.csv() calls an unnamed first column X, and fread() V1, but either may be a real name.
+    name <- names(table$columns)[j]
     saved <- j == 1L &&
-      (words[j] == "v1" & dense | words[j] == "x" & (dense | n > 2L & isFALSE(is.unsorted(column))))
-    signs <- c(dense, n >= 20L, code[j] | grepl("(id|#)$", words[j]))
+      (name %in% c("V1", "X") & dense | name %in% "X" & n > 2L & isFALSE(is.unsorted(column)))
+    signs <- c(dense, n >= 20L, code[j])
     if (saved || sum(signs) >= 2L) evidence[j] <- "likely"
     if (id[j] || index[j]) evidence[j] <- "sure"
   }

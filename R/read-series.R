@@ -41,6 +41,13 @@ times_of_rows <- function(values, arg, tz) {
   if (looks_dated(rownames(values))) {
     return(read_index(rownames(values), paste0("The row names of `", arg, "`"), tz))
   }
+  years <- suppressWarnings(as.double(as_text(rownames(values))))
+  if (length(years) > 1L && isTRUE(all(years >= 1800 & years < 2200) && all(diff(years) < 0))) {
+    abort(
+      "dates", "The row names of `", arg, "` look like years that run backwards. Put the oldest ",
+      "row first, or remove the names if they are no years."
+    )
+  }
   if (holds_times(sub("^X", "", as_text(colnames(values))))) {
     abort(
       "dates", "`", arg,
@@ -111,7 +118,12 @@ read_series_table <- function(x, arg, roles, tz, undated) {
     value <- value[!(types[value] == "empty" & is_placeholder(names(table$columns)[value]))]
     keys <- key_evidence(table, types) != "no" & !isFALSE(roles$time)
     # Once the layout is known, whatever is no measurement can be left out.
-    if (length(id) || !is.null(roles$time)) keys <- keys | types %in% c("text", "time", "list")
+    if (length(id) || !is.null(roles$time)) {
+      words <- types == "text"
+      # A series that is mostly "null" is still a series.
+      if (!length(id)) words[words] <- !vapply(table$columns[words], holds_decimals, NA)
+      keys <- keys | words | types %in% c("time", "list")
+    }
     ignored <- value[keys[value]]
     value <- setdiff(value, ignored)
   }
@@ -130,6 +142,8 @@ read_series_table <- function(x, arg, roles, tz, undated) {
   }
   series
 }
+
+holds_decimals <- function(text) any(grepl("^\\s*-?\\d*[.,]\\d+\\s*$", as_text(text)))
 
 time_column <- function(table, types, columns, arg) {
   found <- columns[types[columns] == "time"]
@@ -152,13 +166,15 @@ check_undated <- function(table, types, columns, arg) {
   whole <- vapply(table$columns, is_whole, NA)
   evidence <- key_evidence(table, types)
   first <- evidence[1L] == "no" && !all(whole) && counts_time(table$columns[[1L]])
+  calendar <- grepl("^(year|yr|quarter|qtr|month|week|day)$", as_text(names(table$columns)), TRUE)
   # With a column of ids, the table is long and its times repeat.
-  suspects <- which(evidence == "likely" | (whole & "text" %in% types))
+  suspects <- which(evidence == "likely" | (whole & (calendar | "text" %in% types)))
   suspects <- intersect(c(if (first) 1L, suspects), columns)
   if (length(suspects)) {
     abort(
       "dates", column_text(table, suspects[1L], arg), " seems to count time or rows. ",
-      if (arg == "x") "Name it in `time`, or pass `time = FALSE` if it is a series.",
+      if (arg == "x") "Name it in `time`, or pass `time = FALSE` if it is a series. ",
+      if (arg == "x") "Join parts of a date into one column with `ISOdate()`.",
       if (arg != "x") "Drop it, or convert it to dates."
     )
   }

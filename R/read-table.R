@@ -39,6 +39,7 @@ as_table <- function(x) {
     return(list(columns = columns, labels = rownames(x), rows = seq_len(nrow(x))))
   }
   columns <- .subset(x, seq_along(x))
+  if (is.null(names(columns))) names(columns) <- sprintf("V%d", seq_along(columns))
   for (column in columns) if (is.object(column)) load_methods(column)
   # A data.table has no row names, whatever its attribute still holds.
   named <- .row_names_info(x) > 0L && !inherits(x, "data.table")
@@ -170,9 +171,8 @@ table_matrix <- function(table, chosen, arg, labels = table$labels) {
   names <- names(columns)
   # A column that is a matrix counts as several.
   if (any(lengths(columns) != n)) {
-    names <- colnames(
-      do.call(data.frame, c(lapply(table$columns[chosen], rows_of, 0L), check.names = FALSE))
-    )
+    heads <- lapply(table$columns[chosen], function(column) unclass(rows_of(column, 0L)))
+    names <- colnames(do.call(data.frame, c(heads, check.names = FALSE)))
   }
   values <- as.double(unlist(columns, use.names = FALSE))
   attributes(values) <- list(dim = c(n, length(names)), dimnames = list(labels, names))

@@ -18,11 +18,14 @@ holds_times <- function(x) {
   share == 1 || (share > 0.5 && !is.numeric(x))
 }
 
-# Whether text is meant as dates, in any form: most of it holds a year, or three groups of digits.
+# Whether text is meant as dates, in any form: most of it holds a year, a month or three numbers.
 looks_dated <- function(x) {
   text <- as_text(utils::head(x, 200L))
-  pattern <- "(?<!\\d)(1[89]|20)\\d\\d(?!\\d)|\\d[-/. ]\\w+[-/. ]\\d"
-  holds_times(text) || isTRUE(mean(grepl(pattern, text, perl = TRUE) & grepl("\\D", text)) > 0.5)
+  pattern <- paste0(
+    "^(?![\\d.]{4,9}$).*(?<!\\d)(1[89]|20)\\d\\d(?!\\d)|\\d[-/. ]\\w+[-/. ]\\d|",
+    "^(19|20)\\d{10,12}$|(?i)^(", paste(month.abb, collapse = "|"), ")[a-z]*[-/ ]\\d\\d$"
+  )
+  holds_times(text) || isTRUE(mean(grepl(pattern, text, perl = TRUE)) > 0.5)
 }
 
 # The `wall` of a text that is no date is NA.
@@ -52,7 +55,7 @@ parse_times <- function(text) {
   times_at(times, match(text, distinct))
 }
 
-read_times <- function(x, subject, tz = NULL, rows = seq_along(x)) {
+read_times <- function(x, subject, rows = seq_along(x)) {
   if (is.numeric(x) && !is.object(x) && holds_times(x)) x <- as_labels(x)
   times <- if (is.character(x) || is.factor(x)) {
     parse_times(as_text(x))
@@ -80,11 +83,15 @@ read_times <- function(x, subject, tz = NULL, rows = seq_along(x)) {
       )
     )
   }
-  if (!is.null(tz)) times$zone <- tz
-  if (times$unit == "stamp" && !is.null(times$zone)) {
+  in_zone(times, times$zone)
+}
+
+in_zone <- function(times, zone) {
+  times$zone <- zone
+  if (times$unit == "stamp" && !is.null(zone)) {
     if (is.null(times$instant)) {
       local <- format(.POSIXct(floor(times$wall), "UTC"), "%F %T")
-      times$instant <- as.double(as.POSIXct(local, tz)) + times$wall %% 1
+      times$instant <- as.double(as.POSIXct(local, zone)) + times$wall %% 1
     }
     times$wall <- wall_in(times$instant, times$zone)
   }
@@ -93,13 +100,16 @@ read_times <- function(x, subject, tz = NULL, rows = seq_along(x)) {
 
 # The times of observations. Stamps that fall on midnight stand for dates.
 read_index <- function(x, subject, tz, rows = seq_along(x)) {
-  times <- read_times(x, subject, tz, rows)
+  times <- read_times(x, subject, rows)
+  if (times$unit == "month" && !inherits(x, "yearmon")) check_not_quarters(times, subject)
+  # as.POSIXct() of a date is midnight in UTC, in whatever zone it is shown or the market lies.
+  if (any(times$zone %in% c("", "UTC")) && all(times$instant %% 86400 == 0)) {
+    times[c("wall", "zone")] <- list(times$instant, c(tz, "UTC")[1L])
+  } else if (!is.null(tz)) {
+    times <- in_zone(times, tz)
+  }
   if (times$unit != "stamp" || !length(x)) {
     return(times)
-  }
-  # as.POSIXct() of a date is midnight in UTC, though it is shown in the session's zone.
-  if (identical(times$zone, "") && all(times$instant %% 86400 == 0)) {
-    times[c("wall", "zone")] <- list(times$instant, "UTC")
   }
   stamps <- unique(times$wall)
   hours <- stamps %% 86400 / 3600
@@ -112,6 +122,16 @@ read_index <- function(x, subject, tz, rows = seq_along(x)) {
     times$unsure <- midnight_doubt(stamps %/% 86400, hours)
   }
   times
+}
+
+check_not_quarters <- function(times, subject) {
+  months <- unique(month_of(times$wall))
+  if (length(months) > 4L && setequal(months %% 12, 0:3)) {
+    abort(
+      "dates", subject, " runs only from 01 to 04 in each year, so it may count quarters and not ",
+      "months. Convert it with `zoo::as.yearqtr()` or `zoo::as.yearmon()`."
+    )
+  }
 }
 
 # readr and fread() turn local midnights into daily stamps in UTC. That leaves the "hour" of each

@@ -13,10 +13,11 @@ hc_asof <- function(roll, dates) {
   asked <- read_moments(dates, times, "dates")
   # Groups take effect as an observation starts, and were fitted on earlier ones.
   observation <- count_by(times, asked, starts_at)
-  if (times$unit == "stamp" && asked$unit %in% calendar_units[-1L]) {
+  if (times$unit == "stamp") {
     # A bare date stands for the first observation on that day.
+    bare <- asked$unit != "stamp" | (!is_time(dates) & !grepl(":", dates, fixed = TRUE))
     first <- match(period_of(asked, "date"), period_of(times, "date"))
-    observation <- pmax(observation, first, na.rm = TRUE)
+    observation[bare] <- pmax(observation, first, na.rm = TRUE)[bare]
   }
   field <- if (is.null(asked$wall)) {
     "number"

@@ -38,6 +38,9 @@ is_missing_code <- function(value, series, prices) {
   rest <- series[which(series != value)]
   middle <- stats::median(rest)
   far <- abs(value - middle)
+  # Other codes, such as -66 beside -88, do not count as near.
+  low <- rest[rest < min(-1, middle - 10 * stats::mad(rest)) & rest == round(rest)]
+  rest <- rest[!rest %in% low[duplicated(low)]]
   length(unique(rest)) >= 20L && far > 10 * stats::mad(rest) && stats::mad(rest) > 0 &&
     ((nines && value < 0) || far > 2 * max((rest - middle) * sign(value - middle)))
 }

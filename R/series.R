@@ -22,7 +22,8 @@
 #' that day, so give such rows their months instead.
 #'
 #' Daily stamps at midnight stand for dates. Days are those of `tz`, or else of the data's own zone
-#' or offset. readr and `fread()` move stamps with an offset to UTC, so give `tz` for those.
+#' or offset. readr and `fread()` move stamps with an offset to UTC, so give `tz` for those. They
+#' also mark stamps without an offset as UTC: leave `tz` out then, since it would shift the clock.
 #'
 #' @section Calendar:
 #' Everything here is judged from the past alone.

@@ -122,6 +122,12 @@ read_moments <- function(x, times, arg) {
         " must be numbers: rows, or the times of a `ts`."
       )
     }
+    if (times$unit == "number" && holds_times(x) && any(x > 2 * max(times$number))) {
+      abort(
+        "dates", subject, " looks like a date, but the times of the data are numbers such as ",
+        time_text(times, 1L), ". Give such a number."
+      )
+    }
     return(number_times(x))
   }
   moments <- read_times(x, subject)
@@ -151,13 +157,20 @@ have_instants <- function(a, b) {
 # How many observations are known at `end`.
 count_known <- function(times, end) {
   if (length(end) != 1L) abort("argument", "`end` must be one date, not ", describe(end), ".")
+  given <- end
   end <- read_moments(end, times, "end")
   if (end$unit == "stamp") {
     if (!is.null(times$unsure) && !end$wall %in% times$wall) abort_unsure(times)
     # Where the data writes its dates as midnights, so may `end`.
-    if (isTRUE(times$midnights) &&
-      (end$wall %% 86400 == 0 || any(end$instant %in% times$instant))) {
-      end[c("unit", "wall")] <- list("date", end$wall + 3600 - (end$wall + 3600) %% 86400)
+    if (isTRUE(times$midnights)) {
+      given <- read_times(given, "`end`")
+      row <- match(c(end$instant, NA)[1L], times$instant)
+      midnight <- given$wall %% 86400 == 0
+      if (!is.na(row) && (midnight || any(given$zone %in% c("", "UTC", times$zone)))) {
+        end <- times_at(times, row)
+      } else if (midnight && end$wall == given$wall) {
+        end$unit <- "date"
+      }
     }
   }
   if (times$unit == "position" && end$number > length(times$number)) {
@@ -194,8 +207,17 @@ match_times <- function(own, other, arg, as_of = FALSE) {
     return(if (closes) findInterval(keys[[1L]], keys[[2L]]) else count_by(other, own))
   }
   if (anyDuplicated(keys[[2L]])) abort_finer(arg)
-  if (anyDuplicated(keys[[1L]])) mismatch()
-  match(keys[[1L]], keys[[2L]])
+  covers <- own$unit == unit | covers_period(own, unit)
+  if (anyDuplicated(keys[[1L]]) || mean(covers) < 0.5) mismatch()
+  replace(match(keys[[1L]], keys[[2L]]), !covers, NA)
+}
+
+# Whether each time stands for its whole day, month or quarter: it lies in the last week, or all
+# times name their periods by the first day. What is known only at the end goes with no other.
+covers_period <- function(times, unit) {
+  period <- function(wall) period_of(list(wall = wall), unit)
+  all(period(times$wall - 86400) < period(times$wall)) |
+    period(known_at(times) + 7 * 86400) > period(times$wall)
 }
 
 abort_finer <- function(arg) {

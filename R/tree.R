@@ -100,13 +100,12 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   new_tree(fit$fields, labels, recipe, if (keep_data) x, match.call(hc_tree, sys.call()))
 }
 
-# Names count only if they are the labels, since weights often keep the names of something else.
+# Names count only if most are the labels, since weights often keep the names of something else.
 read_weights <- function(weights, objects) {
-  named <- !is.null(objects$labels) && all(objects$labels %in% names(weights))
+  named <- isTRUE(mean(!is.na(match_labels(objects$labels, names(weights)))) > 0.5)
   if (is.atomic(weights) && (named || length(weights) == objects$count + length(objects$empty))) {
-    weights <- weights[
-      join_once(objects, vector_objects(if (named) weights else c(unname(weights)), "`weights`"))
-    ]
+    given <- vector_objects(if (named) weights else c(unname(weights)), "`weights`")
+    weights <- weights[join_once(objects, given, needed = TRUE)]
   }
   check_weights(weights, objects$count, objects$labels, "weights")
 }

@@ -90,7 +90,8 @@ of 3 June stops at May. A monthly price that is dated the first of its month cou
 that day, so give such rows their months instead.
 
 Daily stamps at midnight stand for dates. Days are those of \code{tz}, or else of the data's own zone
-or offset. readr and \code{fread()} move stamps with an offset to UTC, so give \code{tz} for those.
+or offset. readr and \code{fread()} move stamps with an offset to UTC, so give \code{tz} for those. They
+also mark stamps without an offset as UTC: leave \code{tz} out then, since it would shift the clock.
 }
 
 \section{Calendar}{

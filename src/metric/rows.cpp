@@ -85,7 +85,7 @@ double safe_scale(MatrixView data, Measure measure, Context& context) {
   const double* x = data.data;
   const Offset count = Offset{data.rows} * data.columns;
   const double largest = extent_of({x, count}, context).largest;
-  if (!(largest > 0)) return 1;
+  if (!(largest > 0) || std::isinf(largest)) return 1;
   const double power = metric == Metric::kMinkowski ? std::max(measure.power, 1.0) : 2;
   const int top = std::ilogb(largest) + 2;
   // pow() rounds differently after a rescaling, so Minkowski gets one only if it must.

@@ -91,3 +91,31 @@ test_that("labels match across case, spaces and read.csv()'s headers, and no fur
     c(3L, 2L, 1L, NA, NA)
   )
 })
+
+test_that("features come before row numbers that were given afresh", {
+  x <- iris[order(-iris$Petal.Width), 1:4]
+  groups <- hc_cut(hc_tree(x), 3)
+  y <- `rownames<-`(x, NULL)
+  for (rows in list(101:150, order(y$Sepal.Width))) {
+    expect_identical(as.integer(augment(groups, y[rows, ])$.cluster), unname(groups$cluster[rows]))
+  }
+})
+
+test_that("a second column of the same labels does not take over", {
+  groups <- hc_cut(hc_tree(USArrests, scale = "sd"), 3)
+  data <- data.frame(USArrests, neighbour = rev(state.name))
+  expect_identical(as.integer(augment(groups, data)$.cluster), unname(groups$cluster))
+  expect_error(
+    augment(groups, data.frame(state = state.name, neighbour = rev(state.name))),
+    class = "hclustkit_error_labels"
+  )
+})
+
+test_that("one name spelt otherwise does not put weights in the order given", {
+  weights <- stats::setNames(1:50, rev(state.name))
+  fit <- function(first) {
+    hc_tree(USArrests, scale = "sd", weights = `names<-`(weights, c(first, names(weights)[-1])))
+  }
+  expect_identical(fit("wyoming")$height, hc_tree(USArrests, scale = "sd", weights = 50:1)$height)
+  expect_error(fit("Wyo."), "Wyoming", class = "hclustkit_error_labels")
+})

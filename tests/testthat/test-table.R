@@ -181,3 +181,16 @@ test_that("64-bit integers are read by value in a session that has not loaded bi
     callr::r(function(file) c(hclustkit::dist(readRDS(file))), list(file)), c(2, 5, 3)
   )
 })
+
+test_that("features that only resemble keys, and columns without names, are clustered", {
+  x <- as.matrix(USArrests)
+  counts <- withr::with_seed(1, sample(5000L, 50))
+  for (table in list(
+    unname(USArrests), data.frame(a = x[, 1], I(x[, 2:4])), data.frame(x, amount_paid = counts),
+    data.frame(x, lipid = counts), data.frame(x = c(1:3, 10:12), y = c(1, 2, 1, 8, 9, 8))
+  )) {
+    expected <- stats::hclust(stats::dist(table), "average")
+    expect_equal(hc_tree(table, "average", scale = "none")$height, expected$height)
+  }
+  expect_error(hc_tree(data.frame(x, custid = counts)), class = "hclustkit_error_row_numbers")
+})

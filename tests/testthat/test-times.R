@@ -212,3 +212,54 @@ test_that("months written as numbers are months, and are joined as months", {
     format(c(table$fit_end[1], table$effective_from[1])), c("2006-12-31", "2007-01-01")
   )
 })
+
+test_that("dates stored as midnights in UTC are the same dates in every zone", {
+  days <- as.Date("2021-01-04") + 0:59
+  for (zone in c("UTC", "")) {
+    x <- xts::xts(returns, .POSIXct(86400 * as.double(days), zone))
+    rows <- function(end, tz = NULL) nrow(hc_series(x, end = end, tz = tz)$data)
+    expect_identical(rows("2021-02-12", "America/New_York"), 40L)
+    expect_identical(rows("2021-02-12 09:30", "Asia/Tokyo"), 39L)
+    expect_identical(rows(zoo::index(x)[40]), 40L)
+    # The same instant as that midnight, but on the evening before.
+    expect_lt(rows(as.POSIXct("2021-02-11 19:00", "America/New_York")), 40L)
+  }
+})
+
+test_that("a monthly factor goes only with dates that stand for their month", {
+  months <- zoo::as.yearmon(2010 + 0:59 / 12)
+  factor <- zoo::zoo(returns[, 1], months)
+  fit <- function(dates) shape(hc_series(xts::xts(returns[, -1], dates), remove = factor))
+  expect_identical(fit(zoo::as.Date(months, frac = 1) - 2), fit(months))
+  expect_identical(fit(zoo::as.Date(months)), fit(months))
+  expect_error(fit(zoo::as.Date(months) + 0:2), class = "hclustkit_error_dates")
+})
+
+test_that("numbers that could be read as other times are refused", {
+  refused <- function(...) expect_error(hc_series(...), class = "hclustkit_error_dates")
+  refused(stats::ts(returns, 1991, frequency = 260), end = 19910228)
+  refused(data.frame(year = 1960:2019, returns), time = "year", end = 199012)
+  refused(data.frame(q = rep(2000:2014, each = 4) * 100 + 1:4, returns))
+  refused(data.frame(year = rep(2024:2020, each = 12), month = 12:1, returns))
+  refused(`rownames<-`(returns, 2019:1960))
+  refused(`rownames<-`(returns, paste0(month.abb, "-", rep(14:10, each = 12))))
+  refused(`rownames<-`(returns, sprintf("2021010416%02d", 59:0)))
+  forwards <- `rownames<-`(returns, 1962 + 0:59 / 4)
+  expect_identical(shape(hc_series(forwards)), shape(hc_series(returns)))
+})
+
+test_that("a bare date means the same beside a stamp", {
+  x <- xts::xts(returns, as.POSIXct("2021-01-04 10:00", "UTC") + 86400 * 0:59)
+  roll <- hc_roll(x, 3, window = 30, every = 10)
+  alone <- hc_asof(roll, "2021-02-03")
+  expect_false(anyNA(alone))
+  expect_identical(c(hc_asof(roll, c("2021-02-03", "2021-02-03 11:00"))[1, ]), c(alone[1, ]))
+})
+
+test_that("values that are no returns do not pass because of what lies beside them", {
+  codes <- replace(returns, 1:10, c(-66, -88))
+  expect_error(hc_series(codes), "-88", class = "hclustkit_error")
+  table <- data.frame(date = as.Date("2021-01-04") + 0:59, returns)
+  table[1:40, 2] <- "null"
+  expect_error(hc_series(table, time = "date"), class = "hclustkit_error_text")
+})
