@@ -249,7 +249,7 @@ test_that("numbers that could be read as other times are refused", {
 })
 
 test_that("a bare date means the same beside a stamp", {
-  x <- xts::xts(returns, as.POSIXct("2021-01-04 10:00", "UTC") + 86400 * 0:59)
+  x <- xts::xts(returns, as.POSIXct("2021-01-04 10:00", "Europe/Paris") + 86400 * 0:59)
   roll <- hc_roll(x, 3, window = 30, every = 10)
   alone <- hc_asof(roll, "2021-02-03")
   expect_false(anyNA(alone))
