@@ -25,24 +25,20 @@ core_groups <- function(merge, height, made, min_size, order) {
     .Call(`_hclustkit_core_groups`, merge, height, made, min_size, order)
 }
 
-core_receive_share <- function(receive, share) {
-    .Call(`_hclustkit_core_receive_share`, receive, share)
-}
-
-core_run_share <- function(x, pass_list, part, parts, labels) {
-    .Call(`_hclustkit_core_run_share`, x, pass_list, part, parts, labels)
-}
-
 core_dist <- function(x, metric, power, attributes, labels) {
     .Call(`_hclustkit_core_dist`, x, metric, power, attributes, labels)
 }
 
-core_fit_distances <- function(d, linkage, weights, drop_in, labels) {
-    .Call(`_hclustkit_core_fit_distances`, d, linkage, weights, drop_in, labels)
+core_fit_distances <- function(d, method, weights, drop_in, labels) {
+    .Call(`_hclustkit_core_fit_distances`, d, method, weights, drop_in, labels)
 }
 
-core_fit_rows <- function(x, metric, power, linkage, weights, memory, labels, scatter) {
-    .Call(`_hclustkit_core_fit_rows`, x, metric, power, linkage, weights, memory, labels, scatter)
+core_fit_rows <- function(x, metric, power, method, weights, memory, labels, scatter) {
+    .Call(`_hclustkit_core_fit_rows`, x, metric, power, method, weights, memory, labels, scatter)
+}
+
+core_traits <- function() {
+    .Call(`_hclustkit_core_traits`)
 }
 
 core_pair_distances <- function(space, first, second, labels) {
@@ -61,8 +57,8 @@ core_score_cuts <- function(space, members, cuts, labels) {
     .Call(`_hclustkit_core_score_cuts`, space, members, cuts, labels)
 }
 
-core_assign <- function(space, others, members, pricing, detail, labels) {
-    .Call(`_hclustkit_core_assign`, space, others, members, pricing, detail, labels)
+core_assign <- function(space, others, members, rule, detail, labels) {
+    .Call(`_hclustkit_core_assign`, space, others, members, rule, detail, labels)
 }
 
 core_match_groups <- function(now, before, groups) {
@@ -125,8 +121,8 @@ core_remove_factors <- function(x, factors) {
     .Call(`_hclustkit_core_remove_factors`, x, factors)
 }
 
-core_fit_series <- function(x, columns, metric, linkage, memory, labels) {
-    .Call(`_hclustkit_core_fit_series`, x, columns, metric, linkage, memory, labels)
+core_fit_series <- function(x, columns, metric, method, memory, labels) {
+    .Call(`_hclustkit_core_fit_series`, x, columns, metric, method, memory, labels)
 }
 
 core_distances_to_centres <- function(x, members, others, metric) {
@@ -167,5 +163,13 @@ core_cophenetic_correlation <- function(a, in_a, b, in_b) {
 
 core_optimal_swaps <- function(merge, space, labels) {
     .Call(`_hclustkit_core_optimal_swaps`, merge, space, labels)
+}
+
+core_receive_share <- function(receive, share) {
+    .Call(`_hclustkit_core_receive_share`, receive, share)
+}
+
+core_run_share <- function(x, pass_list, part, parts, labels) {
+    .Call(`_hclustkit_core_run_share`, x, pass_list, part, parts, labels)
 }
 

@@ -1,17 +1,5 @@
 # Checks of single arguments. Each returns the value in the form that the code wants.
 
-# In the order of the C++ enums.
-linkage_names <- c(
-  "ward.D", "single", "complete", "average", "mcquitty", "median", "centroid", "ward.D2"
-)
-metric_names <- c(
-  "euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski",
-  "cosine", "pearson", "spearman", "mantegna"
-)
-
-angular_metrics <- c("cosine", "pearson", "spearman", "mantegna")
-geometric_linkages <- c("ward.D", "ward.D2", "centroid", "median")
-
 input_names <- c("rows", "distances", "correlations")
 
 # R's own error for a missing argument has no class.
@@ -70,18 +58,18 @@ match_choice <- function(x, choices, arg) {
 
 # The six of stats come first, so that "man" and "c" mean what they mean there.
 match_metric <- function(x, arg) {
-  if (is_choice(x, metric_names)) {
+  if (is_choice(x, traits$metrics$all)) {
     return(x[[1L]])
   }
   if (is.factor(x)) x <- as.character(x)
-  found <- if (is_string(x)) pmatch(x, c(metric_names[1:6], "euclidian")) else NA
+  found <- if (is_string(x)) pmatch(x, c(traits$metrics$in_stats, "euclidian")) else NA
   if (!is.na(found)) {
-    return(metric_names[if (found == 7L) 1L else found])
+    return(c(traits$metrics$in_stats, "euclidean")[found])
   }
   if (is_string(x) && nzchar(x) && startsWith("euclid", x)) {
     "euclidean"
   } else {
-    match_choice(x, metric_names, arg)
+    match_choice(x, traits$metrics$all, arg)
   }
 }
 

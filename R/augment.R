@@ -30,13 +30,11 @@ objects_of_rows <- function(data, tree) {
   if (!is.null(rows$labels) && (length(rows$key) || is.character(table$labels))) {
     return(join_objects(rows, own))
   }
-  columns <- recipe_of(tree)[["columns"]]
-  columns <- if (!anyDuplicated(columns)) match_labels(columns, names(table$columns))
-  has_features <- length(columns) && !anyNA(columns)
+  columns <- feature_columns(table, tree)
   by_position <- function() {
     join_objects(new_objects(length(table$rows), rows$labels, "`data`"), own)
   }
-  if (has_features && has_data(tree)) {
+  if (length(columns) && has_data(tree)) {
     places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
     if (!is.null(places)) {
       return(places)
@@ -49,7 +47,7 @@ objects_of_rows <- function(data, tree) {
   numbered <- is.null(own$labels) && length(table$labels) == own$count &&
     core_is_order(table$labels)
   places <- if (numbered) table$labels else by_position()
-  if (has_features && !has_data(tree)) {
+  if (length(columns) && !has_data(tree)) {
     # This stops unless the rows in that order give the tree's heights.
     features <- unname(table_matrix(table, columns, "data"))
     space_of(tree, features[match(seq_len(own$count), places), , drop = FALSE])
@@ -57,6 +55,13 @@ objects_of_rows <- function(data, tree) {
     inform("position", "`data` has no labels to match, so its rows are taken in the fitted order.")
   }
   places
+}
+
+# The positions of the tree's features in a table, or NULL if it lacks any.
+feature_columns <- function(table, tree) {
+  names <- recipe_of(tree)[["columns"]]
+  columns <- if (!anyDuplicated(names)) match_labels(names, names(table$columns))
+  if (!anyNA(columns)) columns
 }
 
 # The row of `fitted` that each row of `x` is, or NULL if their values do not tell. Ranks serve

@@ -68,7 +68,7 @@ score_cuts <- function(tree, space, k) {
   }
   wss <- if (is_complement(space$distance) && space$form == forms[["natural"]]) {
     2 * scores$scatter
-  } else if (is_straight(space$distance) && !space$stored ||
+  } else if (is_euclidean(space$distance) && !space$stored ||
     identical(space$distance, "mantegna") ||
     space$stored && looks_euclidean(space$x)) {
     scores$squared_scatter

@@ -17,6 +17,9 @@
 #'     group `NA` counts as absent.
 #'   * `cophenetic`: for two trees, or a tree and a `dist`, the correlation of their distances. It
 #'     needs no matrix, but reads all pairs, so its time is quadratic.
+#' @references
+#' Hubert, L. and Arabie, P. (1985). Comparing partitions. *Journal of Classification* 2, 193-218.
+#' \doi{10.1007/BF01908075}
 #' @export
 #' @examples
 #' ward <- hc_tree(USArrests, scale = "sd")

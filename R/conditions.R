@@ -90,7 +90,7 @@ abort_core <- function(cause, rows, bytes, labels) {
     missing_distance = paste0(
       "The distance between ", name_items(rows, labels), " is missing or undefined. ",
       "That happens when two rows share too few observed columns, or are all zero under ",
-      "\"canberra\". Drop or impute one of them."
+      "\"canberra\" or \"braycurtis\". Drop or impute one of them."
     ),
     infinite_distance = paste0(
       "The clusters that hold ", name_items(rows, labels), " are infinitely far apart, which ",
@@ -99,6 +99,19 @@ abort_core <- function(cause, rows, bytes, labels) {
     constant_row = paste0(
       "An angle or a correlation is undefined for ", name_items(rows, labels), " of `x`, where ",
       "all values are the same (for \"cosine\": zero). Drop such rows or use another distance."
+    ),
+    negative = paste0(
+      "\"braycurtis\" compares amounts, but there are negative values in ",
+      name_items(rows, labels),
+      ". Leave the data uncentred, or use another distance."
+    ),
+    budget = paste0(
+      "This linkage needs all distances at once, which take ", bytes_text(bytes), ". Raise ",
+      "`options(hclustkit.memory)`, or use \"average\" linkage."
+    ),
+    engine = paste(
+      "The option `hclustkit.engine` names no engine that can take this input and linkage.",
+      "Set it to NULL."
     ),
     range = paste(
       "The values of `x` differ in size by more than double precision can square.",

@@ -1,12 +1,14 @@
 #' Distances between the rows of a table
 #'
-#' A faster replacement for [stats::dist()], with four more metrics. The six metrics of stats give
+#' A faster replacement for [stats::dist()], with five more metrics. The six metrics of stats give
 #' on every processor the bits that it gives on x86-64, and follow its rules for missing values.
 #' Minkowski's powers are those of the running R.
 #'
 #' @section The added metrics:
 #' `"cosine"`, `"pearson"` and `"spearman"` are 1 minus the similarity of two rows, from 0 to 2.
 #' `"mantegna"` is `sqrt(2 * (1 - r))` for Pearson's `r`, which is a Euclidean distance.
+#' `"braycurtis"` is `sum(abs(x - y)) / sum(x + y)`, for amounts that are not negative. It is `NA`
+#' between two rows of zeros.
 #'
 #' With missing values, each pair of rows uses the columns that both have, as
 #' `cor(use = "pairwise.complete.obs")` does. A correlation from fewer than three such columns is
@@ -16,13 +18,19 @@
 #' @param x A numeric matrix, data frame or vector. A column that is not numeric or logical is an
 #'   error; stats would read it as missing and inflate every distance.
 #' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`,
-#'   `"minkowski"`, `"cosine"`, `"pearson"`, `"spearman"` or `"mantegna"`. An abbreviation that
-#'   stats accepts keeps its meaning.
+#'   `"minkowski"`, `"cosine"`, `"pearson"`, `"spearman"`, `"mantegna"` or `"braycurtis"`. An
+#'   abbreviation that stats accepts keeps its meaning.
 #' @param diag,upper Whether printing shows the diagonal and the upper triangle.
 #' @param p The power of the Minkowski distance.
 #' @return An object of class `dist`, which takes `4 * n^2` bytes for `n` rows. Under
 #'   `"cosine"`, `"pearson"` and `"spearman"` it has an attribute `witness`, by which [hc_tree()]
 #'   tells whether the distances have been transformed since.
+#' @references
+#' Bray, J. R. and Curtis, J. T. (1957). An ordination of the upland forest communities of southern
+#' Wisconsin. *Ecological Monographs* 27, 325-349. \doi{10.2307/1942268}
+#'
+#' Mantegna, R. N. (1999). Hierarchical structure in financial markets.
+#' *The European Physical Journal B* 11, 193-197. \doi{10.1007/s100510050929}
 #' @export
 #' @examples
 #' dist(USArrests[1:4, ])
@@ -38,10 +46,10 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
     Size = dim(x)[1L], Labels = labels, Diag = diag, Upper = upper, method = method
   )
   if (method == "minkowski") attributes$p <- p
-  if (any(method == angular_metrics)) check_finite(x, labels, "x")
+  if (any(method == traits$metrics$angular)) check_finite(x, labels, "x")
   if (method == "binary") warn_infinite_binary(x, labels)
   attributes <- c(attributes, list(call = match.call(dist, sys.call()), class = "dist"))
-  core_dist(x, match(method, metric_names), check_power(p, method), attributes, labels)
+  core_dist(x, method, check_power(p, method), attributes, labels)
 }
 
 warn_infinite_binary <- function(x, labels) {

@@ -8,15 +8,27 @@ abort_geometry <- function(linkage, ...) {
 }
 
 # The linkage, metric and power of a fit, checked against each other.
-check_method <- function(linkage, distance, p) {
+check_method <- function(linkage, distance, p, beta = default_beta) {
   linkage <- match_linkage(linkage)
   distance <- match_metric(distance, "distance")
   p <- check_power(p, distance)
-  if (linkage %in% geometric_linkages) {
+  if (linkage %in% traits$linkages$geometric) {
     if (distance == "minkowski" && p == 2) distance <- "euclidean"
-    if (!is_straight(distance)) abort_geometry(linkage, "`distance` is ", quoted(distance))
+    if (!is_euclidean(distance)) abort_geometry(linkage, "`distance` is ", quoted(distance))
   }
-  list(linkage = linkage, distance = distance, p = p)
+  c(list(linkage = linkage, distance = distance, p = p), check_beta(beta, linkage))
+}
+
+default_beta <- -0.25
+
+is_beta <- function(beta) is_number(beta) && beta >= -1 && beta < 1
+
+# The part of a recipe that only the flexible linkage has.
+check_beta <- function(beta, linkage) {
+  if (linkage == "flexible" && !is_beta(beta)) {
+    abort("argument", "`beta` must be one number from -1 to below 1, not ", describe(beta), ".")
+  }
+  if (linkage == "flexible") list(beta = as.double(beta))
 }
 
 match_linkage <- function(linkage) {
@@ -26,14 +38,14 @@ match_linkage <- function(linkage) {
       "SciPy's \"ward\", or \"ward.D\" for what \"ward\" means in stats."
     )
   }
-  match_choice(linkage, linkage_names, "linkage")
+  match_choice(linkage, traits$linkages$all, "linkage")
 }
 
-# Whether a metric is a straight line between rows, or between their unit vectors.
-is_straight <- function(distance) is_choice(distance, c("euclidean", angular_metrics))
+# Whether a metric is the Euclidean distance between rows, or between their unit vectors.
+is_euclidean <- function(distance) is_choice(distance, traits$metrics$euclidean)
 
-# Whether a metric is 1 - similarity, which is half the square of that line.
-is_complement <- function(distance) is_choice(distance, c("cosine", "pearson", "spearman"))
+# Whether a metric is 1 - similarity, which is half the square of that distance.
+is_complement <- function(distance) is_choice(distance, traits$metrics$complement)
 
 # The metric of a `dist`, or NULL if that is unknown. Arithmetic keeps the name of the metric, so
 # dist() records a few of its values as a `witness` where a fit would act on the name.
@@ -46,7 +58,7 @@ metric_of <- function(d) {
 
 # Whether a metric is one that is not Euclidean as a rule.
 is_non_euclidean <- function(metric) {
-  is_choice(metric, metric_names) && metric != "euclidean" && metric != "mantegna"
+  is_choice(metric, traits$metrics$all) && metric != "euclidean" && metric != "mantegna"
 }
 
 # Tests a bounded sample, which may hold `squares`. By default it allows for the decimals to which
@@ -65,8 +77,8 @@ looks_euclidean <- function(d, tolerance = NULL, squares = FALSE) {
 # Twice the most negative eigenvalue, as a share of the trace, that rounding is allowed to explain.
 loose_tolerance <- 0.02
 
-# The distances of a recipe as straight lines, for its geometric linkage.
-straight_distances <- function(d, recipe, test) {
+# The distances of a recipe as Euclidean ones, for its geometric linkage.
+euclidean_distances <- function(d, recipe, test) {
   metric <- recipe[["distance"]]
   if (is_complement(metric)) d <- sqrt(2 * d)
   # Correlations from different days need a constant added to be Euclidean, which ward.D2 ignores.

@@ -10,6 +10,10 @@
 #'   makes.
 #' * `hclustkit.memory`: the bytes of working memory that [hc_tree()] plans for. The default is
 #'   `2e9` on every machine, so that results do not depend on the machine.
+#' * `hclustkit.explain`: if `TRUE`, each fit says in a message which engine it uses, and why.
+#' * `hclustkit.engine`: forces `"stats"`, `"prim"`, `"passes"`, `"centres"`, `"kd_tree"` or
+#'   `"line"`, to compare their speed. The tree is as exact, but the memory budget may not hold. An
+#'   engine that cannot take the input is an error.
 #' * `hclustkit.progress`: whether work that takes over two seconds shows a progress bar. The
 #'   default is [interactive()].
 #'
@@ -30,6 +34,7 @@
 "_PACKAGE"
 
 .onLoad <- function(libname, pkgname) {
+  load_traits()
   limit <- strtoi(Sys.getenv("OMP_THREAD_LIMIT"), 10L)
   cores <- if (parallelly::isForkedChild()) 1L else parallelly::availableCores()
   core_set_default_threads(max(1L, min(cores, limit, na.rm = TRUE)))

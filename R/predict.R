@@ -14,6 +14,7 @@
 #' | centroid, median | the distance to their mean; to their mean weighted by 2^-depth |
 #' | ward.D2 | `sqrt(2 * m / (m + 1))` times the distance to their mean |
 #' | ward.D | the distance that the row would have if it had stayed single in the tree |
+#' | flexible | the same; it can be negative for a row in the midst of the group |
 #'
 #' A series that lacks some days is compared with each group as it is on the days that the series
 #' has. A member that shares too few values with the new object is passed over.
@@ -56,7 +57,7 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
   recipe <- recipe_of(groups$tree)
   new <- kind_of(recipe)$read_new(newdata, recipe, space)
   if (!space$by_column) warn_if_unscaled(new$x, if (is.null(data)) groups$tree[["data"]] else data)
-  best <- price_groups(groups, space, new$x, rule, detail)
+  best <- group_costs(groups, space, new$x, rule, detail)
   # `usable` says which of the new objects were priced.
   spread <- function(values) {
     if (length(values) < new$count) values[match(seq_len(new$count), new$usable)] else values

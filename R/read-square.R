@@ -73,7 +73,7 @@ align_square <- function(m) {
 
 # The `pairs` in the order of a `dist`, and how far the two triangles are `apart` on average. One
 # that holds only zeros and blanks is taken to be left out.
-fold_square <- function(m) {
+square_to_dist <- function(m) {
   sides <- cbind(m[lower.tri(m)], t(m)[lower.tri(m)])
   sides[, colSums(sides != 0, na.rm = TRUE) == 0 & any(sides != 0, na.rm = TRUE)] <- NA
   apart <- abs(sides[, 1L] - sides[, 2L])
@@ -83,7 +83,7 @@ fold_square <- function(m) {
 # What the diagonal of a sample allows: "correlations" if it bounds the pairs as variances do, and
 # "distances" if it is the same throughout.
 square_kinds <- function(m) {
-  pairs <- fold_square(m)$pairs
+  pairs <- square_to_dist(m)$pairs
   own <- diag(m)
   seen <- own[is.finite(own)]
   largest <- max(0, abs(pairs), na.rm = TRUE)
@@ -97,7 +97,7 @@ sample_square <- function(m) m[spread_over(nrow(m), 64L), spread_over(nrow(m), 6
 
 check_not_square <- function(x, labels) {
   for (m in lapply(square_readings(x, labels, "x"), sample_square)) {
-    folded <- fold_square(m)
+    folded <- square_to_dist(m)
     pairs <- stats::na.omit(folded$pairs)
     n <- nrow(m)
     # A few rows can be nearly symmetric by chance.
@@ -139,7 +139,7 @@ read_square <- function(x, labels, input, arg) {
       ". Check `input`, and that rows and columns are in the same order."
     )
   }
-  folded <- fold_square(m)
+  folded <- square_to_dist(m)
   d <- folded$pairs
   size <- mean(abs(d[is.finite(d)]))
   if (isTRUE(folded$apart > size / 4)) refuse("its two triangles disagree. Set one of them to NA.")

@@ -82,9 +82,10 @@ is_names <- function(x) is.null(x) || (is.character(x) && !anyNA(x))
 validate_method <- function(recipe, cause, arg) {
   check_fields(
     cause, arg,
-    linkage = is_choice(recipe[["linkage"]], linkage_names),
-    distance = is_choice(recipe[["distance"]], metric_names) &&
-      (is_straight(recipe$distance) || !recipe$linkage %in% geometric_linkages),
+    linkage = is_choice(recipe[["linkage"]], traits$linkages$all),
+    beta = identical(recipe[["linkage"]], "flexible") == is_beta(recipe[["beta"]]),
+    distance = is_choice(recipe[["distance"]], traits$metrics$all) &&
+      (is_euclidean(recipe$distance) || !recipe$linkage %in% traits$linkages$geometric),
     p = is_finite(recipe[["p"]], 1L) && recipe$p > 0
   )
 }
@@ -93,7 +94,8 @@ validate_dist_recipe <- function(recipe, n, arg) {
   weights <- recipe[["weights"]]
   check_fields(
     "tree", arg,
-    linkage = is_choice(recipe[["linkage"]], linkage_names),
+    linkage = is_choice(recipe[["linkage"]], traits$linkages$all),
+    beta = identical(recipe[["linkage"]], "flexible") == is_beta(recipe[["beta"]]),
     distance = is.null(recipe[["distance"]]) || is_string(recipe$distance),
     weights = is.null(weights) || (is_vector(weights, "double", n) && all(is_weight(weights))),
     input = is.null(recipe[["input"]]) || is_choice(recipe$input, input_names[-1L]),

@@ -9,6 +9,10 @@
 #' @inheritParams hc_peers
 #' @inheritParams hc_cut
 #' @return The tree, with `merge` and `order` rewritten.
+#' @references
+#' Bar-Joseph, Z., Gifford, D. K. and Jaakkola, T. S. (2001). Fast optimal leaf ordering for
+#' hierarchical clustering. *Bioinformatics* 17, S22-S29.
+#' \doi{10.1093/bioinformatics/17.suppl_1.S22}
 #' @export
 #' @examples
 #' tree <- hc_reorder(hc_tree(USArrests, scale = "sd"))

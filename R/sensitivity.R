@@ -116,7 +116,10 @@ change_method <- function(recipe, choice, value) {
     } else {
       check_method(recipe$linkage, recipe$distance, recipe$p)
     }
-    recipe[names(method)] <- method
+    # The flexible linkage keeps the tree's own beta, if it has one.
+    method$beta <- NULL
+    beta <- check_beta(c(recipe[["beta"]], default_beta)[1L], method$linkage)
+    recipe <- c(recipe[!names(recipe) %in% c(names(method), "beta")], method, beta)
   }
   recipe
 }

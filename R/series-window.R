@@ -116,7 +116,7 @@ fit_window <- function(space, recipe, data) {
   labels <- space$labels[space$objects]
   leaves <- name_order(labels)
   fields <- core_fit_series(
-    space$x, space$objects[leaves], space$metric, match(recipe$linkage, linkage_names),
+    space$x, space$objects[leaves], space$metric, method_for(recipe),
     memory_budget(), labels[leaves]
   )
   recipe$status <- space$status

@@ -81,6 +81,9 @@
 #'   trading. `Inf` suits series that rest for long, such as policy rates.
 #' @return A plain `hclust` object, with the elements `recipe` and `data` added.
 #' @seealso [hc_stability()], [hc_sensitivity()], [hc_roll()] and `vignette("peer-groups")`.
+#' @references
+#' Lingoes, J. C. (1971). Some boundary conditions for a monotone analysis of symmetric matrices.
+#' *Psychometrika* 36, 195-203. \doi{10.1007/BF02291398}
 #' @export
 #' @examples
 #' tree <- hc_series(sp500_close, transform = "log_return", window = 252)
@@ -135,7 +138,7 @@ add_unfitted <- function(groups, space) {
     )
   } else if (length(short) && groups$k > 0L) {
     late <- space$x[, space$assigned, drop = FALSE]
-    cluster[short] <- price_groups(groups, space, late, "linkage", FALSE)$group
+    cluster[short] <- group_costs(groups, space, late, "linkage", FALSE)$group
   }
   set_cluster(groups, cluster)
 }

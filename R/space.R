@@ -10,7 +10,7 @@ new_space <- function(x, recipe, objects, by_column = FALSE) {
   stored <- inherits(x, "dist")
   list(
     x = x, stored = stored, by_column = by_column, distance = recipe[["distance"]],
-    metric = match(c(recipe[["distance"]], NA)[1L], metric_names), p = c(recipe[["p"]], 2)[1L],
+    metric = recipe[["distance"]], p = c(recipe[["p"]], 2)[1L],
     form = forms[[if (measures_chords(recipe)) "chord" else "natural"]], objects = objects,
     weights = recipe[["weights"]],
     labels = if (stored) attr(x, "Labels") else dimnames(x)[[1L + by_column]]
@@ -19,7 +19,7 @@ new_space <- function(x, recipe, objects, by_column = FALSE) {
 
 # Our own trees take 1 - similarity as the chord between unit vectors, where they need a geometry.
 measures_chords <- function(recipe) {
-  recipe$kind != "foreign" && recipe$linkage %in% geometric_linkages &&
+  recipe$kind != "foreign" && recipe$linkage %in% traits$linkages$geometric &&
     is_complement(recipe[["distance"]])
 }
 
@@ -71,7 +71,7 @@ dist_space <- function(tree, recipe, data) {
   if (!inherits(data, "dist")) {
     if (!is.null(recipe[["input"]])) {
       data <- read_square(data, recipe[["label_column"]], recipe$input, "data")$x
-    } else if (isTRUE(recipe[["distance"]] %in% setdiff(metric_names, "minkowski"))) {
+    } else if (isTRUE(recipe[["distance"]] %in% setdiff(traits$metrics$all, "minkowski"))) {
       return(rows_space(tree, recipe, data))
     } else {
       abort("no_data", "The tree does not say how to measure rows, so `data` must be a `dist`.")
@@ -115,7 +115,7 @@ scale_of_heights <- function(tree, space) {
   slack <- 1e-3 * size + 1e-4 * max(size) + 1e-12 * max(0, tree$height[is.finite(tree$height)])
   # Series with gaps have had a constant added to their squares, and a missing distance filled in.
   series <- recipe$kind == "series"
-  shifted <- series && recipe$linkage %in% setdiff(geometric_linkages, "ward.D2")
+  shifted <- series && recipe$linkage %in% setdiff(traits$linkages$geometric, "ward.D2")
   agrees <- vapply(scales, function(d) {
     if (shifted) d <- sqrt(d^2 + max(0, stats::median(height^2 - d^2, na.rm = TRUE)))
     isTRUE(all(d == height | abs(d - height) <= slack, na.rm = series))

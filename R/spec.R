@@ -108,7 +108,7 @@ method_spec <- function(recipe) {
     paste0(name, "1 - ", similarity)
   } else if (metric == "minkowski" && recipe$kind %in% c("rows", "series")) {
     paste("minkowski, p =", recipe$p)
-  } else if (metric %in% metric_names) {
+  } else if (metric %in% traits$metrics$all) {
     metric
   } else {
     if (nzchar(metric)) as_code(metric) else "not recorded"
@@ -120,6 +120,10 @@ method_spec <- function(recipe) {
     mcquitty = "mean distance, with both halves of each merge counted equally",
     ward.D = "Ward's formula on distances that are not squared",
     ward.D2 = "root of twice the rise in the sum of squares",
+    flexible = paste(
+      c("Lance and Williams' flexible formula", recipe[["beta"]]),
+      collapse = ", beta = "
+    ),
     centroid = ,
     median = if (own) {
       "distance between centres"
@@ -128,7 +132,7 @@ method_spec <- function(recipe) {
     },
     "not recorded"
   )
-  known <- recipe$linkage %in% c(linkage_names, "unknown")
+  known <- recipe$linkage %in% c(traits$linkages$all, "unknown")
   list(
     distance = distance, linkage = if (known) recipe$linkage else as_code(recipe$linkage),
     heights = heights

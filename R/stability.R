@@ -26,6 +26,13 @@
 #'     of a replicate. Above 2,000 leaves, only the top 200 or so.
 #'   * `members`: for each `id`, its `group`, and the share of replicates in which it `stays` with
 #'     that group's best match.
+#' @references
+#' Hennig, C. (2007). Cluster-wise assessment of cluster stability.
+#' *Computational Statistics & Data Analysis* 52, 258-271. \doi{10.1016/j.csda.2006.11.025}
+#'
+#' Politis, D. N. and Romano, J. P. (1994). The stationary bootstrap.
+#' *Journal of the American Statistical Association* 89, 1303-1313.
+#' \doi{10.1080/01621459.1994.10476870}
 #' @export
 #' @examples
 #' groups <- hc_cut(hc_series(sp500_px), k = 5)
@@ -101,7 +108,7 @@ bootstrap_job <- function(tree, block) {
   market <- identical(recipe$remove, "market")
   list(
     x = space$window, leaves = name_order(colnames(space$window)), metric = space$metric,
-    linkage = match(recipe$linkage, linkage_names), market = market,
+    method = method_for(recipe, explain = FALSE), market = market,
     factors = if (!market) space$factors, block = block, memory = memory_budget()
   )
 }

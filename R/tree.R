@@ -41,7 +41,7 @@
 #' @param x A numeric vector, matrix or data frame whose *rows* are clustered, a `dist`, or a square
 #'   table.
 #' @param linkage `"ward.D2"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`, `"ward.D"`,
-#'   `"centroid"` or `"median"`. See `vignette("hclustkit")`.
+#'   `"centroid"`, `"median"` or `"flexible"`. [hclust()] gives their formulas.
 #' @param distance A metric of [dist()]. Missing values follow its rules, but are an error under
 #'   Ward, centroid and median linkage. Infinite values are always an error.
 #' @param scale How each column is centred and scaled: `"none"`, `"sd"` (as [scale()]), `"mad"`
@@ -58,9 +58,16 @@
 #' @param labels The name of the column that labels the rows, or `FALSE` to make every column a
 #'   feature.
 #' @param input `"rows"`, `"distances"` or `"correlations"`. `I(x)` also means `"rows"`.
+#' @param beta For `"flexible"` linkage, from -1 to below 1. Lower values give more compact groups,
+#'   and 0 is `"mcquitty"`. This linkage holds all distances in memory, and takes no `weights`.
 #' @return A plain `hclust` object, with two more elements: `recipe`, which [hc_spec()] shows, and
 #'   `data`.
 #' @seealso [hc_cut()] to make groups, and [hc_series()] to cluster columns over time.
+#' @references
+#' March, W. B., Ram, P. and Gray, A. G. (2010). Fast Euclidean minimum spanning tree: algorithm,
+#' analysis, and applications. *Proceedings of KDD 2010*. \doi{10.1145/1835804.1835882}
+#'
+#' Muellner, D. (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378.
 #' @export
 #' @examples
 #' tree <- hc_tree(USArrests, scale = "sd")
@@ -71,7 +78,8 @@
 #' many <- matrix(rnorm(2e5), ncol = 2)
 #' hc_cut(hc_tree(many), k = 5)
 hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "none", weights = NULL,
-                    p = 2, keep_data = TRUE, workers = NULL, labels = NULL, input = "rows") {
+                    p = 2, keep_data = TRUE, workers = NULL, labels = NULL, input = "rows",
+                    beta = -0.25) {
   check_given(x)
   check_flag(keep_data, "keep_data")
   scale_given <- !missing(scale)
@@ -84,15 +92,19 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
       abort("argument", "`distance` and `scale` do not apply to distances. Pass the data instead.")
     }
     recipe$linkage <- match_linkage(linkage)
+    recipe <- c(recipe, check_beta(beta, recipe$linkage))
     labels <- attr(x, "Labels")
     n <- attr(x, "Size")
   } else {
-    recipe <- c(recipe, check_method(linkage, distance, p), scale = scale)
+    recipe <- c(recipe, check_method(linkage, distance, p, beta), scale = scale)
     check_rows(x, recipe, scale_given)
     labels <- rownames(x)
     n <- nrow(x)
   }
   if (!is.null(weights)) {
+    if (!recipe$linkage %in% traits$linkages$weighted) {
+      abort("argument", "Linkage ", quoted(recipe$linkage), " takes no `weights`. Repeat the rows.")
+    }
     recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
   }
   fit <- fit_objects(x, recipe, labels, workers = workers)
@@ -113,10 +125,12 @@ read_weights <- function(weights, objects) {
 # Scales and clusters rows or a `dist` that have been checked. A resample is not refused for what
 # only chance has done to it.
 fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
-  linkage <- match(recipe$linkage, linkage_names)
+  method <- method_for(recipe)
   if (recipe$kind == "dist") {
-    if (recipe$linkage %in% geometric_linkages) x <- straight_distances(x, recipe, !resampled)
-    return(list(fields = core_fit_distances(x, linkage, recipe$weights, FALSE, labels)))
+    if (recipe$linkage %in% traits$linkages$geometric) {
+      x <- euclidean_distances(x, recipe, !resampled)
+    }
+    return(list(fields = core_fit_distances(x, method, recipe$weights, FALSE, labels)))
   }
   scaling <- scatter <- NULL
   if (recipe$scale != "none") {
@@ -129,7 +143,7 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
     scatter <- pass_scatterer(pool)
   }
   fields <- core_fit_rows(
-    x, match(recipe$distance, metric_names), recipe$p, linkage, recipe$weights, memory_budget(),
+    x, recipe$distance, recipe$p, method, recipe$weights, memory_budget(),
     labels, scatter
   )
   list(fields = fields, scaling = scaling)
@@ -157,7 +171,7 @@ check_rows <- function(x, recipe, scale_given) {
 }
 
 check_complete <- function(x, linkage, arg) {
-  if (linkage %in% geometric_linkages && !core_all_finite(x)) {
+  if (linkage %in% traits$linkages$geometric && !core_all_finite(x)) {
     abort(
       "missing", "`", arg, "` has missing values in ",
       name_items(which(rowSums(is.na(x)) > 0), rownames(x)), ", which linkage ", quoted(linkage),

@@ -65,7 +65,7 @@ open_pool <- function(workers, job) {
   shared <- list(
     job = job,
     options = list(
-      hclustkit.memory = memory_budget(), hclustkit.test_engine = getOption("hclustkit.test_engine")
+      hclustkit.memory = memory_budget(), hclustkit.engine = getOption("hclustkit.engine")
     )
   )
   list2env(list(

@@ -1,6 +1,7 @@
 # Times the installed, optimised package against its peers and prints Markdown tables.
 # Usage, from the repository's root: Rscript bench/run.R [--installed] [section ...]
 # A section is the letter or name of a file in bench/sections; the default is all of them.
+# Section K needs OpenBLAS, so run it, or all, through bench/with-openblas.sh.
 # --installed times the copy that is already installed, without compiling it again.
 source("tools/setup.R")
 

@@ -11,8 +11,8 @@ dist(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2)
 error; stats would read it as missing and inflate every distance.}
 
 \item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"},
-\code{"minkowski"}, \code{"cosine"}, \code{"pearson"}, \code{"spearman"} or \code{"mantegna"}. An abbreviation that
-stats accepts keeps its meaning.}
+\code{"minkowski"}, \code{"cosine"}, \code{"pearson"}, \code{"spearman"}, \code{"mantegna"} or \code{"braycurtis"}. An
+abbreviation that stats accepts keeps its meaning.}
 
 \item{diag, upper}{Whether printing shows the diagonal and the upper triangle.}
 
@@ -24,7 +24,7 @@ An object of class \code{dist}, which takes \code{4 * n^2} bytes for \code{n} ro
 tells whether the distances have been transformed since.
 }
 \description{
-A faster replacement for \code{\link[stats:dist]{stats::dist()}}, with four more metrics. The six metrics of stats give
+A faster replacement for \code{\link[stats:dist]{stats::dist()}}, with five more metrics. The six metrics of stats give
 on every processor the bits that it gives on x86-64, and follow its rules for missing values.
 Minkowski's powers are those of the running R.
 }
@@ -32,6 +32,8 @@ Minkowski's powers are those of the running R.
 
 \code{"cosine"}, \code{"pearson"} and \code{"spearman"} are 1 minus the similarity of two rows, from 0 to 2.
 \code{"mantegna"} is \code{sqrt(2 * (1 - r))} for Pearson's \code{r}, which is a Euclidean distance.
+\code{"braycurtis"} is \code{sum(abs(x - y)) / sum(x + y)}, for amounts that are not negative. It is \code{NA}
+between two rows of zeros.
 
 With missing values, each pair of rows uses the columns that both have, as
 \code{cor(use = "pairwise.complete.obs")} does. A correlation from fewer than three such columns is
@@ -44,4 +46,11 @@ dist(USArrests[1:4, ])
 
 # Stocks are columns here, so transpose.
 dist(t(sp500_px[, c("XOM", "CVX", "JPM", "WFC")]), "pearson")
+}
+\references{
+Bray, J. R. and Curtis, J. T. (1957). An ordination of the upland forest communities of southern
+Wisconsin. \emph{Ecological Monographs} 27, 325-349. \doi{10.2307/1942268}
+
+Mantegna, R. N. (1999). Hierarchical structure in financial markets.
+\emph{The European Physical Journal B} 11, 193-197. \doi{10.1007/s100510050929}
 }

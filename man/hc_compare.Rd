@@ -37,3 +37,7 @@ average <- hc_tree(USArrests, "average", scale = "sd")
 hc_compare(ward, average, k = 4)
 hc_compare(hc_cut(ward, k = 4), setNames(state.region, state.name))
 }
+\references{
+Hubert, L. and Arabie, P. (1985). Comparing partitions. \emph{Journal of Classification} 2, 193-218.
+\doi{10.1007/BF01908075}
+}

@@ -27,3 +27,8 @@ leaves.
 tree <- hc_reorder(hc_tree(USArrests, scale = "sd"))
 plot(tree, cex = 0.6)
 }
+\references{
+Bar-Joseph, Z., Gifford, D. K. and Jaakkola, T. S. (2001). Fast optimal leaf ordering for
+hierarchical clustering. \emph{Bioinformatics} 17, S22-S29.
+\doi{10.1093/bioinformatics/17.suppl_1.S22}
+}

@@ -134,6 +134,10 @@ groups <- hc_cut(tree, k = 12)
 plot(groups, annotate = sp500_sectors[c("symbol", "sector")])
 hc_peers(groups, "XOM", n = 5)
 }
+\references{
+Lingoes, J. C. (1971). Some boundary conditions for a monotone analysis of symmetric matrices.
+\emph{Psychometrika} 36, 195-203. \doi{10.1007/BF02291398}
+}
 \seealso{
 \code{\link[=hc_stability]{hc_stability()}}, \code{\link[=hc_sensitivity]{hc_sensitivity()}}, \code{\link[=hc_roll]{hc_roll()}} and \code{vignette("peer-groups")}.
 }

@@ -52,3 +52,11 @@ stability <- hc_stability(groups, B = 200)
 stability
 plot(groups, stability = stability)
 }
+\references{
+Hennig, C. (2007). Cluster-wise assessment of cluster stability.
+\emph{Computational Statistics & Data Analysis} 52, 258-271. \doi{10.1016/j.csda.2006.11.025}
+
+Politis, D. N. and Romano, J. P. (1994). The stationary bootstrap.
+\emph{Journal of the American Statistical Association} 89, 1303-1313.
+\doi{10.1080/01621459.1994.10476870}
+}

@@ -14,7 +14,8 @@ hc_tree(
   keep_data = TRUE,
   workers = NULL,
   labels = NULL,
-  input = "rows"
+  input = "rows",
+  beta = -0.25
 )
 }
 \arguments{
@@ -22,7 +23,7 @@ hc_tree(
 table.}
 
 \item{linkage}{\code{"ward.D2"}, \code{"single"}, \code{"complete"}, \code{"average"}, \code{"mcquitty"}, \code{"ward.D"},
-\code{"centroid"} or \code{"median"}. See \code{vignette("hclustkit")}.}
+\code{"centroid"}, \code{"median"} or \code{"flexible"}. \code{\link[=hclust]{hclust()}} gives their formulas.}
 
 \item{distance}{A metric of \code{\link[=dist]{dist()}}. Missing values follow its rules, but are an error under
 Ward, centroid and median linkage. Infinite values are always an error.}
@@ -47,6 +48,9 @@ started with \code{mirai::daemons()}. The result has the same bits as without th
 feature.}
 
 \item{input}{\code{"rows"}, \code{"distances"} or \code{"correlations"}. \code{I(x)} also means \code{"rows"}.}
+
+\item{beta}{For \code{"flexible"} linkage, from -1 to below 1. Lower values give more compact groups,
+and 0 is \code{"mcquitty"}. This linkage holds all distances in memory, and takes no \code{weights}.}
 }
 \value{
 A plain \code{hclust} object, with two more elements: \code{recipe}, which \code{\link[=hc_spec]{hc_spec()}} shows, and
@@ -107,6 +111,12 @@ plot(hc_tree(cor(mtcars), input = "correlations"))
 
 many <- matrix(rnorm(2e5), ncol = 2)
 hc_cut(hc_tree(many), k = 5)
+}
+\references{
+March, W. B., Ram, P. and Gray, A. G. (2010). Fast Euclidean minimum spanning tree: algorithm,
+analysis, and applications. \emph{Proceedings of KDD 2010}. \doi{10.1145/1835804.1835882}
+
+Muellner, D. (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378.
 }
 \seealso{
 \code{\link[=hc_cut]{hc_cut()}} to make groups, and \code{\link[=hc_series]{hc_series()}} to cluster columns over time.

@@ -23,6 +23,23 @@ A faster replacement for \code{\link[stats:hclust]{stats::hclust()}}. \code{merg
 result on x86-64, ties included, and heights agree to a relative 1e-12. There is no limit of
 65,536 objects. To cluster data without holding all its distances, use \code{\link[=hc_tree]{hc_tree()}}.
 }
+\section{Linkages}{
+
+When clusters \eqn{i} and \eqn{j} merge, the distance from their union to another cluster \eqn{k}
+follows from \eqn{a = d(i, k)}, \eqn{b = d(j, k)}, \eqn{c = d(i, j)} and the sizes \eqn{n}:\tabular{ll}{
+   Linkage \tab Distance to the union \cr
+   single \tab \eqn{\min(a, b)}{min(a, b)} \cr
+   complete \tab \eqn{\max(a, b)}{max(a, b)} \cr
+   average \tab \eqn{(n_i a + n_j b) / (n_i + n_j)} \cr
+   mcquitty \tab \eqn{(a + b) / 2} \cr
+   ward.D \tab \eqn{((n_i + n_k) a + (n_j + n_k) b - n_k c) / (n_i + n_j + n_k)} \cr
+   ward.D2 \tab the same on squared distances; heights are the roots \cr
+   centroid \tab \eqn{(n_i a + n_j b) / (n_i + n_j) - n_i n_j c / (n_i + n_j)^2} \cr
+   median \tab \eqn{(a + b) / 2 - c / 4} \cr
+   flexible, in \code{\link[=hc_tree]{hc_tree()}} \tab \eqn{(1 - \beta) (a + b) / 2 + \beta c} \cr
+}
+}
+
 \section{Differences from stats}{
 
 \itemize{
@@ -47,6 +64,18 @@ linkage without ties, none.
 tree <- hclust(dist(USArrests), "average")
 plot(tree, cex = 0.6)
 table(cutree(tree, k = 3))
+}
+\references{
+Lance, G. N. and Williams, W. T. (1967). A general theory of classificatory sorting
+strategies: 1. Hierarchical systems. \emph{The Computer Journal} 9, 373-380.
+\doi{10.1093/comjnl/9.4.373}
+
+Murtagh, F. (1983). A survey of recent advances in hierarchical clustering algorithms.
+\emph{The Computer Journal} 26, 354-359. \doi{10.1093/comjnl/26.4.354}
+
+Murtagh, F. and Legendre, P. (2014). Ward's hierarchical agglomerative clustering method: which
+algorithms implement Ward's criterion? \emph{Journal of Classification} 31, 274-295.
+\doi{10.1007/s00357-014-9161-z}
 }
 \seealso{
 \code{vignette("hclustkit")} for what the linkages mean.

@@ -18,6 +18,10 @@ use, within \code{OMP_THREAD_LIMIT}, and one in a forked child such as \code{\li
 makes.
 \item \code{hclustkit.memory}: the bytes of working memory that \code{\link[=hc_tree]{hc_tree()}} plans for. The default is
 \code{2e9} on every machine, so that results do not depend on the machine.
+\item \code{hclustkit.explain}: if \code{TRUE}, each fit says in a message which engine it uses, and why.
+\item \code{hclustkit.engine}: forces \code{"stats"}, \code{"prim"}, \code{"passes"}, \code{"centres"}, \code{"kd_tree"} or
+\code{"line"}, to compare their speed. The tree is as exact, but the memory budget may not hold. An
+engine that cannot take the input is an error.
 \item \code{hclustkit.progress}: whether work that takes over two seconds shows a progress bar. The
 default is \code{\link[=interactive]{interactive()}}.
 }

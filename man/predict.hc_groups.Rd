@@ -44,6 +44,7 @@ own linkage:\tabular{ll}{
    centroid, median \tab the distance to their mean; to their mean weighted by 2^-depth \cr
    ward.D2 \tab \code{sqrt(2 * m / (m + 1))} times the distance to their mean \cr
    ward.D \tab the distance that the row would have if it had stayed single in the tree \cr
+   flexible \tab the same; it can be negative for a row in the midst of the group \cr
 }
 
 

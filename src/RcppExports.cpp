@@ -83,31 +83,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_receive_share
-SEXP core_receive_share(SEXP receive, SEXP share);
-RcppExport SEXP _hclustkit_core_receive_share(SEXP receiveSEXP, SEXP shareSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type receive(receiveSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_receive_share(receive, share));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_run_share
-SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts, SEXP labels);
-RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP pass_listSEXP, SEXP partSEXP, SEXP partsSEXP, SEXP labelsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type pass_list(pass_listSEXP);
-    Rcpp::traits::input_parameter< int >::type part(partSEXP);
-    Rcpp::traits::input_parameter< int >::type parts(partsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass_list, part, parts, labels));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_dist
 SEXP core_dist(SEXP x, SEXP metric, double power, SEXP attributes, SEXP labels);
 RcppExport SEXP _hclustkit_core_dist(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP attributesSEXP, SEXP labelsSEXP) {
@@ -123,33 +98,42 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_fit_distances
-SEXP core_fit_distances(SEXP d, SEXP linkage, SEXP weights, bool drop_in, SEXP labels);
-RcppExport SEXP _hclustkit_core_fit_distances(SEXP dSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP drop_inSEXP, SEXP labelsSEXP) {
+SEXP core_fit_distances(SEXP d, SEXP method, SEXP weights, bool drop_in, SEXP labels);
+RcppExport SEXP _hclustkit_core_fit_distances(SEXP dSEXP, SEXP methodSEXP, SEXP weightsSEXP, SEXP drop_inSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< bool >::type drop_in(drop_inSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_distances(d, linkage, weights, drop_in, labels));
+    rcpp_result_gen = Rcpp::wrap(core_fit_distances(d, method, weights, drop_in, labels));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_fit_rows
-SEXP core_fit_rows(SEXP x, SEXP metric, double power, SEXP linkage, SEXP weights, SEXP memory, SEXP labels, SEXP scatter);
-RcppExport SEXP _hclustkit_core_fit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP linkageSEXP, SEXP weightsSEXP, SEXP memorySEXP, SEXP labelsSEXP, SEXP scatterSEXP) {
+SEXP core_fit_rows(SEXP x, SEXP metric, double power, SEXP method, SEXP weights, SEXP memory, SEXP labels, SEXP scatter);
+RcppExport SEXP _hclustkit_core_fit_rows(SEXP xSEXP, SEXP metricSEXP, SEXP powerSEXP, SEXP methodSEXP, SEXP weightsSEXP, SEXP memorySEXP, SEXP labelsSEXP, SEXP scatterSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
     Rcpp::traits::input_parameter< double >::type power(powerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type memory(memorySEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type scatter(scatterSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_rows(x, metric, power, linkage, weights, memory, labels, scatter));
+    rcpp_result_gen = Rcpp::wrap(core_fit_rows(x, metric, power, method, weights, memory, labels, scatter));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_traits
+SEXP core_traits();
+RcppExport SEXP _hclustkit_core_traits() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(core_traits());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -205,17 +189,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_assign
-SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP pricing, bool detail, SEXP labels);
-RcppExport SEXP _hclustkit_core_assign(SEXP spaceSEXP, SEXP othersSEXP, SEXP membersSEXP, SEXP pricingSEXP, SEXP detailSEXP, SEXP labelsSEXP) {
+SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP rule, bool detail, SEXP labels);
+RcppExport SEXP _hclustkit_core_assign(SEXP spaceSEXP, SEXP othersSEXP, SEXP membersSEXP, SEXP ruleSEXP, SEXP detailSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type pricing(pricingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
     Rcpp::traits::input_parameter< bool >::type detail(detailSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_assign(space, others, members, pricing, detail, labels));
+    rcpp_result_gen = Rcpp::wrap(core_assign(space, others, members, rule, detail, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -392,17 +376,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_fit_series
-SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP linkage, SEXP memory, SEXP labels);
-RcppExport SEXP _hclustkit_core_fit_series(SEXP xSEXP, SEXP columnsSEXP, SEXP metricSEXP, SEXP linkageSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
+SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP method, SEXP memory, SEXP labels);
+RcppExport SEXP _hclustkit_core_fit_series(SEXP xSEXP, SEXP columnsSEXP, SEXP metricSEXP, SEXP methodSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type linkage(linkageSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type memory(memorySEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_series(x, columns, metric, linkage, memory, labels));
+    rcpp_result_gen = Rcpp::wrap(core_fit_series(x, columns, metric, method, memory, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -513,6 +497,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_receive_share
+SEXP core_receive_share(SEXP receive, SEXP share);
+RcppExport SEXP _hclustkit_core_receive_share(SEXP receiveSEXP, SEXP shareSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type receive(receiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_receive_share(receive, share));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_run_share
+SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts, SEXP labels);
+RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP pass_listSEXP, SEXP partSEXP, SEXP partsSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pass_list(pass_listSEXP);
+    Rcpp::traits::input_parameter< int >::type part(partSEXP);
+    Rcpp::traits::input_parameter< int >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass_list, part, parts, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_is_euclidean", (DL_FUNC) &_hclustkit_core_is_euclidean, 4},
@@ -521,11 +530,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_count_tied", (DL_FUNC) &_hclustkit_core_count_tied, 2},
     {"_hclustkit_core_cut", (DL_FUNC) &_hclustkit_core_cut, 2},
     {"_hclustkit_core_groups", (DL_FUNC) &_hclustkit_core_groups, 5},
-    {"_hclustkit_core_receive_share", (DL_FUNC) &_hclustkit_core_receive_share, 2},
-    {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 5},
     {"_hclustkit_core_dist", (DL_FUNC) &_hclustkit_core_dist, 5},
     {"_hclustkit_core_fit_distances", (DL_FUNC) &_hclustkit_core_fit_distances, 5},
     {"_hclustkit_core_fit_rows", (DL_FUNC) &_hclustkit_core_fit_rows, 8},
+    {"_hclustkit_core_traits", (DL_FUNC) &_hclustkit_core_traits, 0},
     {"_hclustkit_core_pair_distances", (DL_FUNC) &_hclustkit_core_pair_distances, 4},
     {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 4},
     {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 3},
@@ -557,6 +565,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_cophenetic", (DL_FUNC) &_hclustkit_core_cophenetic, 3},
     {"_hclustkit_core_cophenetic_correlation", (DL_FUNC) &_hclustkit_core_cophenetic_correlation, 4},
     {"_hclustkit_core_optimal_swaps", (DL_FUNC) &_hclustkit_core_optimal_swaps, 3},
+    {"_hclustkit_core_receive_share", (DL_FUNC) &_hclustkit_core_receive_share, 2},
+    {"_hclustkit_core_run_share", (DL_FUNC) &_hclustkit_core_run_share, 5},
     {NULL, NULL, 0}
 };
 

@@ -1,10 +1,12 @@
 // Bindings for distances and fitting.
 #include "r_fit.h"
 
+#include <climits>
+
 #include "fit/fit.h"
 #include "metric/points.h"
 #include "metric/triangle.h"
-#include "r_farm.h"
+#include "r_workers.h"
 
 namespace hk {
 namespace {
@@ -29,22 +31,27 @@ Rcpp::NumericMatrix witness_of(Span<const double> distances) {
 
 }  // namespace
 
-Request request_of(SEXP linkage, SEXP weights, Index n) {
+Request request_of(SEXP method, SEXP weights, Index n) {
   require(n >= 2);
-  const Index number = whole_of(linkage, 1, static_cast<Index>(Linkage::kWardD2) + 1);
-  Request request{static_cast<Linkage>(number - 1),
+  Request request{id_of(element(method, "linkage"), kLinkages),
                   weights == R_NilValue ? std::vector<double>(n, 1) : weights_of(weights, n)};
-  static SEXP engine_name = Rf_install("hclustkit.test_engine");
-  SEXP engine = Rf_GetOption1(engine_name);
-  if (engine != R_NilValue) {
-    request.engine = static_cast<Engine>(whole_of(engine, 0, static_cast<Index>(Engine::kLine)));
+  request.stats_ties_up_to = whole_of(element(method, "stats_ties_up_to"), 0, INT_MAX);
+  if (SEXP beta = element(method, "beta"); beta != R_NilValue)
+    request.beta = number_of(beta, -1, 1);
+  if (SEXP engine = element(method, "engine"); engine != R_NilValue) {
+    request.forced = id_of(engine, kEngines, "engine");
+  }
+  if (flag_of(element(method, "explain"))) {
+    request.observer = [](const Plan& plan, Index objects) {
+      call_r("explain_plan", kEngines[static_cast<int>(plan.engine)].name, plan.reason, objects);
+    };
   }
   return request;
 }
 
-Request request_of(SEXP linkage, SEXP weights, Index n, Measure measure, SEXP memory) {
-  Request request = request_of(linkage, weights, n);
-  require(!is_geometric(request.linkage) || measure.straight());
+Request request_of(SEXP method, SEXP weights, Index n, Measure measure, SEXP memory) {
+  Request request = request_of(method, weights, n);
+  require(!is_geometric(request.linkage) || measure.euclidean());
   request.memory = number_of(memory, 0, kInfinity);
   return request;
 }
@@ -81,25 +88,48 @@ SEXP core_dist(SEXP x, SEXP metric, double power, SEXP attributes, SEXP labels) 
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_distances(SEXP d, SEXP linkage, SEXP weights, bool drop_in, SEXP labels) {
+SEXP core_fit_distances(SEXP d, SEXP method, SEXP weights, bool drop_in, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Triangle distances = hk::triangle_of(d);
-    hk::Request request = hk::request_of(linkage, weights, distances.size());
+    hk::Request request = hk::request_of(method, weights, distances.size());
     request.drop_in = drop_in;
     return hk::tree_fields(hk::fit_distances(distances, request, context), context);
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_rows(SEXP x, SEXP metric, double power, SEXP linkage, SEXP weights, SEXP memory,
+SEXP core_fit_rows(SEXP x, SEXP metric, double power, SEXP method, SEXP weights, SEXP memory,
                    SEXP labels, SEXP scatter) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::MatrixView data = hk::view_of(x);
     hk::require(data.columns > 0);
     const hk::Measure measure = hk::measure_of(metric, power);
-    hk::Request request = hk::request_of(linkage, weights, data.rows, measure, memory);
-    hk::RFarm farm(scatter, context);
-    if (scatter != R_NilValue) request.farm = &farm;
+    hk::Request request = hk::request_of(method, weights, data.rows, measure, memory);
+    hk::RWorkers remote(scatter, context);
+    if (scatter != R_NilValue) request.remote = &remote;
     return hk::tree_fields(hk::fit_rows(data, measure, request, context), context);
   });
+}
+
+// The tables of traits, as named lists of named flags.
+// [[Rcpp::export(rng = false)]]
+SEXP core_traits() {
+  using M = hk::MetricTraits;
+  using L = hk::LinkageTraits;
+  Rcpp::List metrics;
+  for (const M& metric : hk::kMetrics) {
+    metrics[metric.name] =
+        Rcpp::LogicalVector::create(Rcpp::Named("in_stats") = metric.is(M::kInStats),
+                                    Rcpp::Named("angular") = hk::Measure{metric.id}.angular(),
+                                    Rcpp::Named("euclidean") = metric.is(M::kEuclideanSpace),
+                                    Rcpp::Named("complement") = metric.is(M::kComplement));
+  }
+  Rcpp::List linkages;
+  for (const L& linkage : hk::kLinkages) {
+    linkages[linkage.name] =
+        Rcpp::LogicalVector::create(Rcpp::Named("in_stats") = linkage.is(L::kInStats),
+                                    Rcpp::Named("geometric") = linkage.is(L::kGeometric),
+                                    Rcpp::Named("weighted") = linkage.is(L::kWeighted));
+  }
+  return Rcpp::List::create(Rcpp::Named("metrics") = metrics, Rcpp::Named("linkages") = linkages);
 }

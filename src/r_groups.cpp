@@ -72,21 +72,22 @@ SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP labels) {
   });
 }
 
-// Prices the groups for every object of the matrix `others`. Without `detail`, only the group.
+// The costs of the groups for every object of the matrix `others`. Without `detail`, only the
+// group.
 // [[Rcpp::export(rng = false)]]
-SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP pricing, bool detail, SEXP labels) {
+SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP rule, bool detail, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, others, context);
     const double unit = distances.unit();
     const Index count = distances.others();
     const hk::Members groups = hk::members_of(members, distances.size());
     const auto by_group = [&](const char* name) {
-      return hk::doubles_of(hk::element(pricing, name), groups.groups());
+      return hk::doubles_of(hk::element(rule, name), groups.groups());
     };
     std::vector<double> shift;
     for (const double value : by_group("shift")) shift.push_back(value * unit);
     const auto reduction =
-        static_cast<hk::Reduction>(hk::whole_of(hk::element(pricing, "reduction"), 1,
+        static_cast<hk::Reduction>(hk::whole_of(hk::element(rule, "reduction"), 1,
                                                 static_cast<Index>(hk::Reduction::kSum) + 1) -
                                    1);
     const Index detailed = detail ? count : 0;

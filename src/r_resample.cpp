@@ -46,7 +46,7 @@ SEXP core_bootstrap(SEXP job, SEXP seeds, SEXP labels) {
     const hk::OwnedPanel factors(element(job, "factors"), all.days);
     const hk::Measure measure = hk::measure_of(element(job, "metric"), 2);
     const hk::SeriesRecipe recipe{measure,
-                                  hk::request_of(element(job, "linkage"), R_NilValue, all.series,
+                                  hk::request_of(element(job, "method"), R_NilValue, all.series,
                                                  measure, element(job, "memory")),
                                   hk::flag_of(element(job, "market")), factors.view(),
                                   hk::number_of(element(job, "block"), 1, all.days)};

@@ -111,14 +111,14 @@ SEXP core_remove_factors(SEXP x, SEXP factors) {
 
 // Leaf i of the tree is the series columns[i].
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP linkage, SEXP memory, SEXP labels) {
+SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP method, SEXP memory, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::ConstPanel all = hk::panel_of(x);
     hk::require(all.days > 0);
     const hk::OwnedPanel panel(all, hk::indices_of(columns, all.series));
     const hk::Measure measure = hk::measure_of(metric, 2);
     const hk::Request request =
-        hk::request_of(linkage, R_NilValue, panel.view().series, measure, memory);
+        hk::request_of(method, R_NilValue, panel.view().series, measure, memory);
     return hk::tree_fields(hk::fit_series(panel.view(), measure, request, context), context);
   });
 }

@@ -18,14 +18,14 @@ auto loading_process = getpid();
 
 // Starting and joining threads can each take milliseconds on a busy machine, so they are kept. This
 // is no smart pointer, because nothing may join them when the process ends.
-Team* idle_team = nullptr;
-auto idle_team_process = getpid();
+ThreadPool* idle_pool = nullptr;
+auto idle_pool_process = getpid();
 
-// The threads of a team that came through a fork do not exist here, so it is abandoned.
-std::unique_ptr<Team> take_idle_team() {
-  Team* team = std::exchange(idle_team, nullptr);
-  return std::unique_ptr<Team>(std::exchange(idle_team_process, getpid()) == getpid() ? team
-                                                                                      : nullptr);
+// The threads of a thread pool that came through a fork do not exist here, so it is abandoned.
+std::unique_ptr<ThreadPool> take_idle_pool() {
+  ThreadPool* pool = std::exchange(idle_pool, nullptr);
+  return std::unique_ptr<ThreadPool>(
+      std::exchange(idle_pool_process, getpid()) == getpid() ? pool : nullptr);
 }
 
 }  // namespace
@@ -68,12 +68,12 @@ void RSession::poll(const char* stage, double fraction_done) {
 
 bool RSession::can_spare(double bytes) { return Rcpp::as<bool>(call_r("can_spare", bytes)); }
 
-std::unique_ptr<Team> RSession::lend_team() { return take_idle_team(); }
+std::unique_ptr<ThreadPool> RSession::lend_pool() { return take_idle_pool(); }
 
-void RSession::keep_team(std::unique_ptr<Team> team) {
+void RSession::keep_pool(std::unique_ptr<ThreadPool> pool) {
   // A call from a handler may have left one meanwhile.
-  take_idle_team();
-  idle_team = team.release();
+  take_idle_pool();
+  idle_pool = pool.release();
 }
 
 void signal_failure(const Failure& failure, SEXP labels) {
@@ -114,4 +114,4 @@ void core_set_default_threads(int threads) {
 }
 
 // [[Rcpp::export(rng = false)]]
-void core_stop_threads() { hk::take_idle_team(); }
+void core_stop_threads() { hk::take_idle_pool(); }

@@ -28,8 +28,8 @@ class RSession : public Host {
 
   void poll(const char* stage, double fraction_done) override;
   bool can_spare(double bytes) override;
-  std::unique_ptr<Team> lend_team() override;
-  void keep_team(std::unique_ptr<Team> team) override;
+  std::unique_ptr<ThreadPool> lend_pool() override;
+  void keep_pool(std::unique_ptr<ThreadPool> pool) override;
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

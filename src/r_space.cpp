@@ -33,7 +33,7 @@ Space::Space(SEXP space, SEXP others, Context& context) : context_(context) {
   source_ = std::make_unique<Points>(*rows_, measure, context.wide_vectors());
   if (others == R_NilValue) return;
   // Where preparing is only copying, a copy of all would cost more than measuring a few groups.
-  if (measure.metric <= Metric::kManhattan) {
+  if (measure.is(MetricTraits::kNorm) && measure.metric != Metric::kMinkowski) {
     unprepared_ = objects(others);
   } else {
     others_ = std::make_unique<Rows>(objects(others), measure, context, scale_);

@@ -133,8 +133,7 @@ Dendrogram dendrogram_of(SEXP merge, SEXP height) {
 
 Measure measure_of(SEXP metric, double power) {
   require(power > 0 && power <= DBL_MAX);
-  const Index number = whole_of(metric, 1, static_cast<Index>(Metric::kMantegna) + 1);
-  return {static_cast<Metric>(number - 1), power, Form::kNatural, R_pow};
+  return {id_of(metric, kMetrics), power, Form::kNatural, R_pow};
 }
 
 }  // namespace hk

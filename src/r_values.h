@@ -4,6 +4,7 @@
 
 #include <Rcpp/Lightest>
 
+#include <string_view>
 #include <vector>
 
 #include "base/failure.h"
@@ -54,7 +55,16 @@ Index first_bad_step(SEXP merge);
 Dendrogram dendrogram_of(SEXP merge);
 Dendrogram dendrogram_of(SEXP merge, SEXP height);
 
-// `metric` is a position in R's `metric_names`.
+// The row of a table of traits that has this name.
+template <class Traits, std::size_t kCount>
+auto id_of(SEXP name, const Traits (&table)[kCount], const char* cause = "invalid") {
+  const bool is_string = TYPEOF(name) == STRSXP && XLENGTH(name) == 1;
+  for (const Traits& row : table) {
+    if (is_string && std::string_view(CHAR(STRING_ELT(name, 0))) == row.name) return row.id;
+  }
+  throw Failure(cause, {});
+}
+
 Measure measure_of(SEXP metric, double power);
 
 }  // namespace hk

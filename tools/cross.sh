@@ -11,7 +11,7 @@ build() {
 }
 
 build clang++ -O2
-"$work/clang++/core_check"
+"$work/clang++/core_tests"
 build aarch64-linux-gnu-g++ "-O2 -static -Wno-psabi"
-qemu-aarch64 "$work/aarch64-linux-gnu-g++/core_check"
+qemu-aarch64 "$work/aarch64-linux-gnu-g++/core_tests"
 build x86_64-w64-mingw32-g++-posix -O2

@@ -5,9 +5,7 @@ install_missing(c("testthat", "withr"))
 if (!nzchar(system.file(package = "hclustkit"))) install_hclustkit()
 library(hclustkit, warn.conflicts = FALSE)
 source("tests/testthat/helper-oracles.R")
-
-angular <- c("cosine", "pearson", "spearman", "mantegna")
-geometric <- c("ward.D", "ward.D2", "centroid", "median")
+source("tests/testthat/helper-engines.R")
 
 random_input <- function(gaps) {
   x <- random_rows(pick(c(2:30, 2:30, 31:90)), pick(c(1:5, 9, 20)), pick(shapes))
@@ -31,7 +29,7 @@ checks <- list(
     linkage <- pick(all_linkages)
     members <- if (runif(1) < 0.3) sample(5, attr(d, "Size"), TRUE)
     fit <- function() {
-      suppressWarnings(with_engine(pick(c("planned", "sweeps")), hclust(d, linkage, members)))
+      suppressWarnings(with_engine(pick(engines_for(linkage)), hclust(d, linkage, members)))
     }
     if (anyNA(d)) refuses(fit()) else same_tree(fit(), x86_hclust(d, linkage, members))
   },
@@ -45,22 +43,24 @@ checks <- list(
   },
   "every engine against the merge checker" = function() {
     linkage <- pick(all_linkages)
-    straight <- linkage %in% geometric
-    x <- random_input(if (straight) 0 else pick(c(0, 0, 0.05)))
-    metric <- pick(c(rep("euclidean", 5), if (ncol(x) > 4) angular, if (!straight) stats_metrics))
+    euclidean <- linkage %in% geometric_linkages
+    x <- random_input(if (euclidean) 0 else pick(c(0, 0, 0.05)))
+    metric <- pick(
+      c(rep("euclidean", 5), if (ncol(x) > 4) angular_metrics, if (!euclidean) stats_metrics)
+    )
     weights <- if (runif(1) < 0.3 && nrow(x) < 30) sample(3, nrow(x), TRUE)
     fit <- function() {
       options <- list(hclustkit.memory = pick(c(2e9, 2000, 20)))
-      engine <- pick(c("replay", "sweeps", "sweeps", "kd_tree", "kd_tree", "line"))
       withr::with_options(
-        options, with_engine(engine, quiet_tree(x, linkage, metric, weights = weights))
+        options,
+        with_any_engine(linkage, x, quiet_tree(x, linkage, metric, weights = weights), metric)
       )
     }
     d <- tryCatch(dist(x, metric), hclustkit_error_constant_row = function(error) NA)
     if (anyNA(d)) {
       return(refuses(fit()))
     }
-    if (straight && metric %in% angular[1:3]) d <- sqrt(2 * d)
+    if (euclidean && metric %in% angular_metrics[1:3]) d <- sqrt(2 * d)
     is_exact(fit(), d, linkage, weights)
   }
 )

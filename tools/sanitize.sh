@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Runs the core under ThreadSanitizer and the bindings under gctorture, and then, unless the
-# argument is "quick", interrupts every long call and runs the tests under AddressSanitizer and
-# UndefinedBehaviorSanitizer.
+# Runs the core's unit tests under ThreadSanitizer. Unless the argument is "threads", it then runs the
+# bindings under gctorture, interrupts every long call, and runs the R tests under AddressSanitizer
+# and UndefinedBehaviorSanitizer. Both builds assert the core's invariants.
 # For g++ on Linux, with the package installed. Run from the repository's root.
 set -euo pipefail
 work=$(mktemp -d)
@@ -10,12 +10,12 @@ trap 'rm -rf "$work"' EXIT
 echo "-- ThreadSanitizer"
 make -s -j"$(nproc)" -f tools/core.mk BUILD="$work/tsan" CXX=g++ FLAGS="-O1 -g1 -fsanitize=thread"
 # ThreadSanitizer cannot cope with the address randomisation of newer kernels.
-TSAN_OPTIONS=halt_on_error=1 setarch -R "$work/tsan/core_check"
+TSAN_OPTIONS=halt_on_error=1 setarch -R "$work/tsan/core_tests"
+
+[ "${1:-}" = threads ] && exit 0
 
 echo "-- gctorture"
 Rscript tools/torture.R
-
-[ "${1:-}" = quick ] && exit 0
 
 echo "-- interrupts"
 MALLOC_MMAP_THRESHOLD_=1000000 Rscript tools/interrupts.R
@@ -25,7 +25,7 @@ mkdir "$work/library" "$work/package"
 cp -r DESCRIPTION NAMESPACE R data src "$work/package"
 find "$work/package" -name '*.o' -delete
 printf '%s\n' "CXX17 = g++ -fsanitize=address,undefined -fno-sanitize-recover=all" \
-  "CXX17FLAGS = -O1 -g1" >"$work/Makevars"
+  "CXX17FLAGS = -O1 -g1 -DHK_CHECKED" >"$work/Makevars"
 R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS="-j$(nproc)" \
   R CMD INSTALL --no-test-load -l "$work/library" "$work/package" >"$work/log" 2>&1 ||
   { cat "$work/log"; exit 1; }

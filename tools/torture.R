@@ -6,7 +6,6 @@ core <- asNamespace("hclustkit")
 
 # The calls are recorded first, so that only the bindings run under torture.
 calls <- binding_calls()
-options(hclustkit.test_engine = 2L)
 for (i in seq_along(calls)) {
   run <- function() {
     tryCatch(do.call(core[[names(calls)[i]]], calls[[i]], quote = TRUE), hclustkit_error = class)

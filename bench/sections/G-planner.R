@@ -3,9 +3,10 @@ cat(
   "\nEach cell is the planned engine's time over the best engine's; the target is 1.5 or less.\n"
 )
 columns <- c(1, 2, 3, 5, 8, 12, 20)
-engines <- c(replay = 1L, sweeps = 2L, kd_tree = 3L, line = 4L)
+engines <- c("stats", "prim", "passes", "centres", "kd_tree", "line")
 
-# An engine that takes longer than `most` seconds cannot be the best, so it is stopped.
+# An engine that takes longer than `most` seconds cannot be the best, so it is stopped. One that
+# does not apply is an error too.
 time_within <- function(run, most) {
   setTimeLimit(elapsed = most + 0.05, transient = TRUE)
   on.exit(setTimeLimit())
@@ -21,12 +22,12 @@ cell <- function(n, p, linkage) {
   }
   run <- fit_of(normal_rows(n, p), linkage)
   planned <- time_within(run, 60)
-  usable <- engines[c(n <= 10000, n <= 1e5, TRUE, p == 1)]
+  usable <- engines[c(n <= 10000, n <= 10000, n <= 1e5, n <= 1e5, TRUE, p == 1)]
   best <- min(
     planned,
     vapply(
       usable,
-      function(engine) time_within(with_option("hclustkit.test_engine", engine, run), planned), 0
+      function(engine) time_within(with_option("hclustkit.engine", engine, run), planned), 0
     )
   )
   paste0(

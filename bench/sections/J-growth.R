@@ -17,7 +17,7 @@ seconds <- sapply(contenders, function(contender) {
   }, 0)
 })
 
-png("docs/growth.png", 1100, 620, res = 130)
+png("bench/growth.png", 1100, 620, res = 130)
 par(mar = c(4, 5, 1, 1), las = 1)
 colours <- c("grey40", "#E69F00", "#0072B2", "#009E73", "#56B4E9")
 matplot(
@@ -33,4 +33,6 @@ legend(
   col = colours, bty = "n"
 )
 invisible(dev.off())
-cat("\n## J. Time against rows\n\n![Time against rows, for hclustkit and its peers](growth.png)\n")
+cat(
+  "\n## J. Time against rows\n\n![Time against rows, for hclustkit and its peers](bench/growth.png)\n"
+)

@@ -32,11 +32,11 @@ double total_without_missing(const Crossing& crossing, Index row, const Members&
 }  // namespace
 
 void assign(const Crossing& crossing, Span<const Index> rows, const Members& members,
-            const Pricing& pricing, bool runner_up, Context& context,
+            const CostRule& rule, bool runner_up, Context& context,
             const std::function<void(Index, const Assignment&)>& keep) {
   const Index groups = members.groups();
-  const double* scale = pricing.scale.data();
-  const double* shift = pricing.shift.data();
+  const double* scale = rule.scale.data();
+  const double* shift = rule.shift.data();
   const auto choose_group = [&](Index i, const double* totals, int) {
     std::vector<double> mended;
     const bool complete = vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
@@ -47,7 +47,7 @@ void assign(const Crossing& crossing, Span<const Index> rows, const Members& mem
       if (!std::isnan(totals[group])) continue;
       if (mended.empty()) mended.assign(totals, totals + groups);
       totals = mended.data();
-      mended[group] = total_without_missing(crossing, rows[i], members, group, pricing.reduction);
+      mended[group] = total_without_missing(crossing, rows[i], members, group, rule.reduction);
       context.checkpoint();
     }
     Assignment best;
@@ -64,7 +64,7 @@ void assign(const Crossing& crossing, Span<const Index> rows, const Members& mem
     });
     keep(i, best);
   };
-  pass_over_groups(crossing, rows, members, pricing.reduction, context, choose_group);
+  pass_over_groups(crossing, rows, members, rule.reduction, context, choose_group);
 }
 
 }  // namespace hk

@@ -5,9 +5,9 @@
 
 namespace hk {
 
-// Every rule prices group g at scale[g] * (total - shift[g]), where the total is the reduction of
+// The cost of group g is scale[g] * (total - shift[g]), where the total is the reduction of
 // the distances to its members.
-struct Pricing {
+struct CostRule {
   Reduction reduction;
   Span<const double> scale;
   Span<const double> shift;
@@ -24,7 +24,7 @@ struct Assignment {
 
 // Calls keep(i, assignment) for each row, from any thread. The runner-up is found only if wanted.
 void assign(const Crossing& crossing, Span<const Index> rows, const Members& members,
-            const Pricing& pricing, bool runner_up, Context& context,
+            const CostRule& rule, bool runner_up, Context& context,
             const std::function<void(Index, const Assignment&)>& keep);
 
 }  // namespace hk

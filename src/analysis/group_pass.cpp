@@ -7,9 +7,9 @@
 namespace hk {
 namespace {
 
-// Folds the distances to columns begin to end - 1 into the totals of their groups.
-void fold_line(const double* line, Index begin, Index end, Index group, const Members& members,
-               Reduction reduction, double* totals, bool wide) {
+// Reduces the distances to columns begin to end - 1 into the totals of their groups.
+void reduce_line(const double* line, Index begin, Index end, Index group, const Members& members,
+                 Reduction reduction, double* totals, bool wide) {
   vectorised(wide, [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
     for (Index from = begin; from < end; from = members.start[++group]) {
@@ -68,8 +68,8 @@ void pass_over_groups(const Crossing& crossing, Span<const Index> rows, const Me
           crossing.block(rows.slice(first, first + count), {&members.objects[begin], end - begin},
                          room.distances.data());
           for (Offset r = 0; r < count && !singles; ++r) {
-            fold_line(&room.distances[r * (end - begin)], begin, end, group, members, reduction,
-                      &room.totals[r * stride], context.wide_vectors());
+            reduce_line(&room.distances[r * (end - begin)], begin, end, group, members, reduction,
+                        &room.totals[r * stride], context.wide_vectors());
           }
           context.advance(Offset{count} * (end - begin));
           context.checkpoint();

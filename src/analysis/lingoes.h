@@ -1,5 +1,5 @@
 // The least constant that makes distances Euclidean when it is added to all their squares
-// (Lingoes 1971).
+// (Lingoes 1971, doi:10.1007/BF02291398).
 #pragma once
 
 #include "metric/triangle.h"

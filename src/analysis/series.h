@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/panel.h"
-#include "fit/request.h"
+#include "engine/request.h"
 #include "metric/metric.h"
 #include "tree/merges.h"
 

@@ -1,4 +1,5 @@
-// How well the groups and branches of a tree recur in trees from resampled data (Hennig 2007).
+// How well the groups and branches of a tree recur in trees from resampled data (Hennig 2007,
+// doi:10.1016/j.csda.2006.11.025).
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,8 @@
 namespace hk {
 
 // Both depend on the seed alone, on any machine.
-// Days in blocks of geometric length, wrapping round (Politis and Romano 1994).
+// Days in blocks of geometric length, wrapping round (Politis and Romano 1994,
+// doi:10.1080/01621459.1994.10476870).
 std::vector<Index> draw_days(Index days, double mean_block, std::uint32_t seed);
 // `count` of n, in increasing order.
 std::vector<Index> draw_subset(Index n, Index count, std::uint32_t seed);

@@ -25,14 +25,17 @@ Context::Context(Host& host, int threads, bool wide_vectors)
       next_poll_(std::chrono::steady_clock::now() + kPollInterval) {}
 
 Context::Context(Context* parent)
-    : host_(parent->host_), parent_(parent), threads_(1), wide_vectors_(parent->wide_vectors_) {}
+    : host_(parent->host_),
+      root_(parent->root_),
+      threads_(1),
+      wide_vectors_(parent->wide_vectors_) {}
 
 Context::~Context() {
-  if (team_) host_.keep_team(std::move(team_));
+  if (pool_) host_.keep_pool(std::move(pool_));
 }
 
 void Context::checkpoint() {
-  Context& root = parent_ != nullptr ? *parent_ : *this;
+  Context& root = *root_;
   if (root.stopped_) throw Stopped();
   if (std::this_thread::get_id() != root.owner_) return;
   const auto now = std::chrono::steady_clock::now();
@@ -47,7 +50,7 @@ void Context::checkpoint() {
 }
 
 void Context::require_memory(double bytes) {
-  if (parent_ == nullptr && bytes > kBytesWorthAsking && !host_.can_spare(bytes)) {
+  if (root_ == this && bytes > kBytesWorthAsking && !host_.can_spare(bytes)) {
     throw Failure("memory", {}, bytes);
   }
 }
@@ -58,9 +61,10 @@ void Context::begin_stage(const char* name, double total) {
   done_ = 0;
 }
 
-void Context::share(Index tasks, const Team::Task& body) {
-  if (!team_) team_ = host_.lend_team();
-  if (!team_ || team_->helpers() != threads_ - 1) team_ = std::make_unique<Team>(threads_ - 1);
+void Context::share(Index tasks, const ThreadPool::Task& body) {
+  if (!pool_) pool_ = host_.lend_pool();
+  if (!pool_ || pool_->helpers() != threads_ - 1)
+    pool_ = std::make_unique<ThreadPool>(threads_ - 1);
   // The earliest task's error wins, as it would on one thread; the host's wins over all.
   std::mutex mutex;
   std::exception_ptr error;
@@ -80,7 +84,7 @@ void Context::share(Index tasks, const Team::Task& body) {
       }
     }
   };
-  team_->run(
+  pool_->run(
       tasks, [&](Index task, int worker) { attempt(task, worker, [&] { body(task, worker); }); },
       [&] { attempt(tasks, 0, [] {}); });
   if (error) std::rethrow_exception(error);

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/buffer.h"
-#include "base/team.h"
+#include "base/thread_pool.h"
 #include "base/types.h"
 
 namespace hk {
@@ -20,9 +20,9 @@ class Host {
   // Called about twenty times a second. It stops the work by throwing.
   virtual void poll(const char* stage, double fraction_done) = 0;
   virtual bool can_spare(double bytes) = 0;
-  // A host may keep a team between calls, and lend it to one at a time.
-  virtual std::unique_ptr<Team> lend_team() { return nullptr; }
-  virtual void keep_team(std::unique_ptr<Team> /*team*/) {}
+  // A host may keep a thread pool between calls, and lend it to one at a time.
+  virtual std::unique_ptr<ThreadPool> lend_pool() { return nullptr; }
+  virtual void keep_pool(std::unique_ptr<ThreadPool> /*pool*/) {}
 };
 
 class Context {
@@ -49,7 +49,7 @@ class Context {
   // of the whole loop: a short one stays on this thread. Loops do not nest.
   template <class Body>
   void parallel_for(Index tasks, double nanoseconds, Body&& body) {
-    if (threads_ > 1 && tasks > 1 && nanoseconds > (team_ ? kWorthSharing : kWorthStarting)) {
+    if (threads_ > 1 && tasks > 1 && nanoseconds > (pool_ ? kWorthSharing : kWorthStarting)) {
       share(tasks, std::ref(body));
       return;
     }
@@ -132,10 +132,10 @@ class Context {
   static constexpr double kWorthSharing = 8e3;
   static constexpr double kTaskLength = 50e3;
 
-  void share(Index tasks, const Team::Task& body);
+  void share(Index tasks, const ThreadPool::Task& body);
 
   Host& host_;
-  Context* parent_ = nullptr;
+  Context* root_ = this;  // the one that polls the host
   int threads_;
   bool wide_vectors_;
   std::thread::id owner_ = std::this_thread::get_id();
@@ -144,7 +144,7 @@ class Context {
   const char* stage_ = "Preparing";
   double total_ = 1;
   std::atomic<Offset> done_{0};
-  std::unique_ptr<Team> team_;
+  std::unique_ptr<ThreadPool> pool_;
 };
 
 }  // namespace hk

@@ -18,6 +18,13 @@
 
 #define HK_INLINE inline __attribute__((always_inline))
 
+// States an invariant. Only the sanitizer builds and the unit tests check it.
+#ifdef HK_CHECKED
+#define HK_ASSERT(holds) ((holds) ? void() : __builtin_trap())
+#else
+#define HK_ASSERT(holds) void()
+#endif
+
 namespace hk {
 
 // Numbers an object or a cluster. Anything that counts pairs or cells is an Offset.
@@ -94,5 +101,14 @@ struct MatrixView {
   }
   MatrixView transposed() const { return {data, columns, rows, column_stride, row_stride}; }
 };
+
+// Whether a table of traits can be looked up by the enum that is its `id`.
+template <class Traits, std::size_t kCount>
+constexpr bool is_indexed_by_id(const Traits (&table)[kCount]) {
+  for (std::size_t i = 0; i < kCount; ++i) {
+    if (static_cast<std::size_t>(table[i].id) != i) return false;
+  }
+  return true;
+}
 
 }  // namespace hk

@@ -1,116 +1,85 @@
 #include "engine/kd_tree.h"
 
 #include <algorithm>
-#include <cfloat>
+#include <optional>
 
-#include "engine/kd_split.h"
+#include "driver/generic.h"
+#include "driver/reciprocal.h"
+#include "engine/kd_spanning_tree.h"
+#include "search/kd_search.h"
 
 namespace hk {
+namespace {
 
-KdTree::KdTree(MatrixView points, Context& context)
-    : p_(points.columns),
-      wide_(context.wide_vectors()),
-      order_(kd_order(points, kLeaf, kFan, context)),
-      leaves_(ceil_div<Offset>(size(), kLeaf) * kLeaf * (p_ + 1)) {
-  const Index leaves = ceil_div(size(), kLeaf);
-  Index nodes = 0;
-  for (Index children = leaves; children > 1; children = ceil_div(children, kFan)) {
-    levels_.push_back(nodes);
-    nodes += ceil_div(children, kFan);
+// Average and McQuitty linkage are pooled from the members. Neighbour passes take over for the last
+// clusters, which are large, or once the searches have read this share of the pairs.
+constexpr Index kMostLeftToPasses = 2000;
+constexpr Offset kPairsPerPairRead = 64;
+// Fewer clusters than this are not worth a new tree. Members are dearer to measure than centres.
+constexpr Index kFewestCentresToRebuild = 200;
+constexpr Index kFewestClustersToRebuild = 12;
+
+// The tree is rebuilt when this share of it is left: sooner in more dimensions, where searches are
+// dear, unless the generic driver would then have to make them all again.
+double share_at_rebuild(Linkage linkage, Index dimension) {
+  return std::clamp(is_reducible(linkage) ? 1 - 1.3 / dimension : 0, 1.0 / 3, 0.8);
+}
+
+// Merges number the rows by their place in `order`.
+Attempt merge_centres(KdTree tree, const Array<Index>& order, bool pools, const RowJob& job) {
+  Context& context = job.context;
+  const Linkage linkage = job.request.linkage;
+  const Index n = job.rows.size();
+  std::optional<Points> members;
+  if (pools) members.emplace(job.rows, order, job.measure, context.wide_vectors());
+  CentreSearch search(std::move(tree), context.gather(job.request.weights, order), linkage,
+                      {pools ? &*members : nullptr, job.measure, pair_count(n) / kPairsPerPairRead},
+                      job.margin, context);
+  const Index fewest = pools ? std::min(n / 8 + 1, kMostLeftToPasses) : 1;
+  const double share_left = share_at_rebuild(linkage, job.rows.dimension());
+  Attempt attempt;
+  attempt.merges.reserve(n);
+  context.begin_stage("Merging", n);
+  for (Array<Neighbour> known;;) {
+    const bool last = search.size() <
+                      (is_geometric(linkage) ? kFewestCentresToRebuild : kFewestClustersToRebuild);
+    const Index goal =
+        last ? fewest : std::max(fewest, static_cast<Index>(search.size() * share_left));
+    const Attempt part = is_reducible(linkage)
+                             ? Attempt{merge_reciprocal(search, goal, known, context)}
+                             : merge_generic(search, goal, job.margin, context);
+    append_merges(attempt.merges, part.merges, search.objects(), context);
+    attempt.near_tie = part.near_tie || search.near_tie();
+    if (attempt.near_tie || search.spent() || n - count_of(attempt.merges) <= fewest) break;
+    search.rebuild(known);
   }
-  boxes_ = Buffer<double>(nodes * (p_ + Offset{1}) * kBoxStride);
-  context.parallel_each(nodes, 10.0 * p_, [&](Index node) {
-    double* box = boxes(0, node);
-    for (Index column = 0; column <= p_; ++column) {
-      box = std::fill_n(std::fill_n(box, kFan, kInfinity), kFan, -kInfinity);
-    }
-  });
-  context.parallel_each(leaves, 50.0 * p_, [&](Index leaf) {
-    std::fill_n(&tag(leaf * kLeaf), kLeaf, 0.0);
-    for (Index slot = leaf * kLeaf; slot < (leaf + 1) * kLeaf; ++slot) {
-      if (slot >= size()) remove(slot);
-      for (Index column = 0; slot < size() && column < p_; ++column) {
-        value(slot, column) = points(order_[slot], column);
-      }
-    }
-  });
-  refit_all(context);
-}
-
-void KdTree::make_movable(Context& context) {
-  residuals_ = Buffer<double>(leaves_.size());
-  context.parallel_each(ceil_div(size(), kLeaf), 20.0 * p_, [&](Index leaf) {
-    std::fill_n(residual_of(leaf_fields(leaf)), Offset{p_} * kLeaf, 0.0);
-  });
-}
-
-void KdTree::remove(Index slot) const {
-  for (Index column = 0; column <= p_; ++column) value(slot, column) = kNaN;
-}
-
-// Fits the box of one child of a node at `level`. Returns whether it changed.
-bool KdTree::fit_box(Index level, Index child, Index first_column) const {
-  return vectorised(wide_, [&](auto target) HK_KERNEL {
-    using V = Vec<decltype(target)>;
-    bool changed = false;
-    const double* inside = level == 0 ? leaf_fields(child) : boxes(level - 1, child);
-    double* box = boxes(level, child / kFan) + child % kFan;
-    for (Offset column = first_column; column <= p_; ++column) {
-      const double* values = inside + column * kLeaf;
-      V low = kInfinity;
-      V high = -kInfinity;
-      if (level > 0) {
-        HK_UNROLL
-        for (int k = 0; k < kFan; k += V::kLanes) {
-          low = lesser(V::load(values + k), low);
-          high = greater(V::load(values + kFan + k), high);
-        }
-      } else {
-        const bool has_residual = column < p_ && residuals_.size() > 0;
-        HK_UNROLL
-        for (int k = 0; k < kLeaf; k += V::kLanes) {
-          const V x = V::load(values + k);
-          // A residual is less than one unit in the last place of its value.
-          const V slack = has_residual ? where(!(V::load(residual_of(values) + k) == 0.0),
-                                               magnitude(x) * DBL_EPSILON)
-                                       : V();
-          low = lesser(x - slack, low);
-          high = greater(x + slack, high);
-        }
-      }
-      double* edges = box + column * kBoxStride;
-      changed |= std::exchange(edges[0], least_lane(low)) != least_lane(low);
-      changed |= std::exchange(edges[kFan], greatest_lane(high)) != greatest_lane(high);
-    }
-    return changed;
-  });
-}
-
-void KdTree::prefetch(Index slot) const {
-  if (levels_.size() < 2) return;
-  const Index leaf = slot / kLeaf;
-  const double* values = leaf_fields(leaf);
-  for (Offset i = 0; i < Offset{std::min(p_, 8) + 1} * kLeaf; i += kCacheLine / sizeof(double)) {
-    __builtin_prefetch(values + i);
-    __builtin_prefetch(residual_of(values) + i);
-    __builtin_prefetch(boxes(0, leaf / kFan) + i);
-    __builtin_prefetch(boxes(1, leaf / kFan / kFan) + i);
+  if (pools && !attempt.near_tie) {
+    merge_computed(*members, job.passes_over({order.begin(), order.end()}), search.partition(),
+                   job.pass_settings(), attempt, context);
   }
+  return attempt;
 }
 
-void KdTree::refit(Index slot) {
-  Index child = slot / kLeaf;
-  for (Index level = 0; level < count_of(levels_) && fit_box(level, child, 0); ++level) {
-    child /= kFan;
-  }
-}
+}  // namespace
 
-void KdTree::refit_columns(Index first_column, Context& context) {
-  Index children = ceil_div(size(), kLeaf);
-  for (Index level = 0; level < count_of(levels_); ++level, children = ceil_div(children, kFan)) {
-    context.parallel_each(children, 10.0 * (p_ + 1 - first_column),
-                          [&](Index child) { fit_box(level, child, first_column); });
-  }
+Attempt fit_on_kd_tree(KdTree tree, const RowJob& job) {
+  Context& context = job.context;
+  const Linkage linkage = job.request.linkage;
+  const Index n = job.rows.size();
+  // A copy, since the tree's memory is freed before the merges are sorted.
+  const Array<Index> order =
+      context.tabulate(n, [&sorted = tree.order()](Index i) { return sorted[i]; });
+  const bool pools = is(linkage, LinkageTraits::kMean);
+  Attempt attempt = linkage == Linkage::kSingle
+                        ? Attempt{kd_spanning_tree(std::move(tree), context)}
+                        : merge_centres(std::move(tree), order, pools, job);
+  put_in_order(attempt.merges, linkage, n, context);
+  if (!pools) job.from_squared_chords(attempt.merges);
+  context.parallel_each(count_of(attempt.merges), 5, [&](Index i) {
+    Merge& merge = attempt.merges[i];
+    merge = {order[merge.a], order[merge.b], merge.height};
+  });
+  return attempt;
 }
 
 }  // namespace hk

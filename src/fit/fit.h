@@ -1,7 +1,7 @@
 // The way into the engines. Both functions return n - 1 merges in their final order.
 #pragma once
 
-#include "fit/request.h"
+#include "engine/request.h"
 #include "metric/metric.h"
 #include "metric/triangle.h"
 #include "tree/merges.h"

@@ -1,42 +1,25 @@
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
+#include "driver/stats_steps.h"
+#include "engine/neighbour_passes.h"
 #include "engine/prim.h"
-#include "engine/replay.h"
-#include "engine/sweep_single.h"
-#include "engine/sweeps.h"
-#include "fit/finish.h"
+#include "engine/spanning_tree.h"
+#include "engine/stats.h"
+#include "fit/duplicate_objects.h"
 #include "fit/fit.h"
 #include "fit/plan.h"
-#include "fit/twins.h"
 #include "linkage/adjusted.h"
 #include "metric/distance_rows.h"
 
 namespace hk {
 namespace {
 
-// Below this a height may have lost digits to underflow.
-constexpr double kLeastSafe = 1e-280;
-
 // A look at a sample does not pay for fewer objects.
 constexpr Index kFewestToSample = 200;
 
-// The `members` of stats leave the first distances as they are.
-std::vector<double> first_weights(const Request& request) {
-  return request.drop_in ? std::vector<double>() : ward_weights(request.linkage, request.weights);
-}
-
-bool lost_to_underflow(const Merges& merges, const PairSource& source) {
-  return std::any_of(merges.begin(), merges.end(), [&](const Merge& merge) {
-    return std::fabs(merge.height) < kLeastSafe && source.at(merge.a, merge.b) != 0;
-  });
-}
-
-void take_roots(Merges& merges) {
-  for (Merge& merge : merges) merge.height = std::sqrt(std::max(merge.height, 0.0));
-}
-
-// Many repeats among a few distances mean that a sweep would only find ties.
+// Many repeats among a few distances mean that a neighbour pass would only find ties.
 bool looks_tied(const PairSource& source) {
   const Index n = source.size();
   const Index count = std::min(n - 1, 128);
@@ -53,16 +36,17 @@ bool looks_tied(const PairSource& source) {
 Attempt attempt_with(Engine engine, const Triangle& distances, const Request& request,
                      double margin, Context& context) {
   if (engine == Engine::kPrim) return {prim(distances, context.wide_vectors())};
-  if (request.linkage == Linkage::kSingle) return {sweep_spanning_tree(distances, context)};
+  if (request.linkage == Linkage::kSingle) return {spanning_tree(distances, context)};
   const Adjusted source(distances, request.on_squares(), first_weights(request),
                         context.wide_vectors());
   Attempt attempt;
-  sweep_stored(source, request.weights, {request.linkage, margin, kInfinity, replay_limit(request)},
+  merge_stored(source, request.weights, {request.linkage, margin, kInfinity, request.stats_limit()},
                attempt, context);
   return attempt;
 }
 
-// The tree from an engine other than replay, if it can be trusted; otherwise nothing.
+// The tree from an engine other than the stats-compatible driver, if it can be trusted; otherwise
+// nothing.
 Merges try_shortcut(Engine engine, const Triangle& distances, const Request& request,
                     Context& context) {
   const Index n = distances.size();
@@ -76,7 +60,7 @@ Merges try_shortcut(Engine engine, const Triangle& distances, const Request& req
   } catch (const OutOfRange&) {
     return {};
   } catch (const Failure& failure) {
-    // Replay names the first offending pair, and copes with more.
+    // The stats-compatible driver names the first offending pair, and copes with more.
     if (failure.rows.empty()) throw;
     return {};
   }
@@ -94,9 +78,9 @@ Merges try_shortcut(Engine engine, const Triangle& distances, const Request& req
   return std::move(merges);
 }
 
-// The tree by way of a smaller triangle, if many objects are twins; otherwise nothing.
-Merges try_without_twins(const Triangle& distances, const Request& request, Context& context) {
-  Distinct distinct = fold_twins(distances, context);
+// The tree by way of a smaller triangle, if many objects are duplicates; otherwise nothing.
+Merges try_without_duplicates(const Triangle& distances, const Request& request, Context& context) {
+  Distinct distinct = deduplicate(distances, context);
   const Index count = count_of(distinct.rows);
   if (count > 1) {
     const Triangle smaller(count, context);
@@ -112,53 +96,21 @@ Merges try_without_twins(const Triangle& distances, const Request& request, Cont
 
 }  // namespace
 
-void put_in_order(Merges& merges, Linkage linkage, Index n, Context& context) {
-  if (!is_reducible(linkage)) return;
-  if (linkage != Linkage::kSingle) lift_above_children(merges, n, context);
-  sort_by_height(merges, context);
-}
-
-Merges replay_exactly(const PairSource& source, bool squared, const Request& request,
-                      Context& context) {
-  const bool wide = context.wide_vectors();
-  const bool square = request.on_squares() && !squared;
-  const std::vector<double> weights = first_weights(request);
-  Merges merges;
-  try {
-    // Weights apply to the squares. Without any, squaring while copying spares a pass.
-    const Adjusted adjusted(source, square && !weights.empty(), weights, wide);
-    merges = replay(adjusted, square && weights.empty(), request.weights, {request.linkage, wide},
-                    0, context)
-                 .merges;
-    if (square && lost_to_underflow(merges, source)) throw OutOfRange();
-    if (request.on_squares()) take_roots(merges);
-  } catch (const OutOfRange&) {
-    merges = replay(Adjusted(source, false, weights, wide, square), false, request.weights,
-                    {request.linkage, wide, true, square}, 0, context)
-                 .merges;
-    if (squared) take_roots(merges);
-  }
-  // Rounding can put a merge a hair below the one before it, which cutree() refuses.
-  for (Index i = 1; is_reducible(request.linkage) && i < count_of(merges); ++i) {
-    merges[i].height = std::max(merges[i].height, merges[i - 1].height);
-  }
-  return merges;
-}
-
 Merges fit_distances(const Triangle& distances, const Request& request, Context& context) {
   const Index n = distances.size();
   // Where its ties may fall freely, single linkage needs no copy at all.
   const bool copies = request.linkage != Linkage::kSingle || request.stats_ties(n);
-  if (n > kFewestToSample && copies && ignores_twins(request.linkage)) {
-    Merges merges = try_without_twins(distances, request, context);
+  if (n > kFewestToSample && copies && ignores_duplicates(request.linkage)) {
+    Merges merges = try_without_duplicates(distances, request, context);
     if (!merges.empty()) return merges;
   }
-  const Engine engine = plan(request, n);
-  if (engine != Engine::kReplay) {
+  const Engine engine = request.announce(plan(request, n), n).engine;
+  if (engine != Engine::kStats) {
     Merges merges = try_shortcut(engine, distances, request, context);
     if (!merges.empty()) return merges;
+    request.announce(kAfterNearTie, n);
   }
-  return replay_exactly(distances, false, request, context);
+  return fit_as_stats(distances, false, request, context);
 }
 
 }  // namespace hk

@@ -9,32 +9,66 @@
 namespace hk {
 namespace {
 
-bool lies_on_line(const Shape& shape) {
-  const Metric metric = shape.measure.metric;
-  return shape.columns == 1 && !shape.has_gaps &&
-         (metric <= Metric::kManhattan || metric == Metric::kMinkowski);
+// The k-d tree wins while a search opens fewer leaves and nodes than one for this many rows. The
+// figures are where the engines cross at 5,000 rows, in the planner section of the benchmark.
+constexpr double kRowsPerOpeningSingle = 25;
+constexpr double kRowsPerOpening = 60;
+// Below these numbers of rows a matrix stays in the cache, while the tree's searches stay as dear.
+constexpr double kCachedRowsGeometric = 600;
+constexpr double kCachedRows = 2500;
+// A search opens at least this many leaves and nodes, so a smaller limit needs no probe.
+constexpr double kFewestOpenings = 4;
+// Up to this many columns, a search from far away is hardly dearer than one from a row.
+constexpr Index kMostColumnsUnprobed = 8;
+// Searches from far away are the rarer kind, so each may cost this much more.
+constexpr double kFarAllowance = 1.3;
+
+// Whether an engine can do a job, however slowly. `shape` is null for stored distances.
+bool applies(Engine engine, const Request& request, Index n, const Shape* shape) {
+  const Linkage linkage = request.linkage;
+  const bool has_coordinates = shape != nullptr && !shape->has_missing;
+  // The searches by coordinates have a bound for each of the linkages of stats.
+  const bool searchable = has_coordinates && is(linkage, LinkageTraits::kInStats);
+  switch (engine) {
+    case Engine::kStats:
+      return true;
+    case Engine::kPrim:
+      return linkage == Linkage::kSingle;
+    case Engine::kNeighbourPasses:
+      return is_reducible(linkage);
+    case Engine::kCentres:
+      // It does not notice near ties.
+      return searchable && Centres::suffice(linkage, shape->measure) && !request.stats_ties(n);
+    case Engine::kKdTree:
+      // Under ward.D, the distance between the centres of two clusters is no bound on theirs.
+      return searchable && shape->measure.euclidean() && linkage != Linkage::kWardD;
+    case Engine::kLine:
+      return searchable && shape->columns == 1 && shape->measure.is(MetricTraits::kNorm);
+  }
+  return false;
 }
 
-// The distance of ward.D between two clusters has no bound in the gap between their centres.
-bool suits_kd_tree(Linkage linkage, const Shape& shape) {
-  return shape.measure.straight() && !shape.has_gaps && linkage != Linkage::kWardD;
+Plan forced_plan(Engine engine, const Request& request, Index n, const Shape* shape) {
+  if (!applies(engine, request, n, shape)) throw Failure("engine", {});
+  return {engine, "it was asked for"};
 }
 
-// The k-d tree wins while a search opens fewer leaves and nodes than this. The figures are where
-// the engines cross in the planner section of the benchmark.
+// The most leaves and nodes that a search may open for the k-d tree to win.
 double break_even(const Request& request, const Shape& shape) {
   const Linkage linkage = request.linkage;
-  // The sweeps of a small input spend more on their lists, and the searches of a large one miss
+  // The passes over a small input spend more on their lists, and the searches of a large one miss
   // the cache.
-  double rows_per_opening = (linkage == Linkage::kSingle ? 25 : 60) *
-                            std::sqrt(std::clamp(shape.rows, 2000, 50000) / 5000.0);
-  // A small matrix stays in the cache, while measuring clusters by their members stays dear.
+  double rows_per_opening =
+      (linkage == Linkage::kSingle ? kRowsPerOpeningSingle : kRowsPerOpening) *
+      std::sqrt(std::clamp(shape.rows, 2000, 50000) / 5000.0);
   if (linkage != Linkage::kSingle) {
-    rows_per_opening *= std::max(1.0, (is_geometric(linkage) ? 600.0 : 2500.0) / shape.rows);
+    rows_per_opening *=
+        std::max(1.0, (is_geometric(linkage) ? kCachedRowsGeometric : kCachedRows) / shape.rows);
   }
-  // A pass over all pairs gains more from long rows than the tree does.
+  // A pass over all pairs gains more from long rows than the tree does: up to 3.2 times, and half
+  // of that at 20 columns.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
-  // Without room for a matrix it takes several passes.
+  // Without room for the matrix of half the rows, it takes several passes.
   const bool repeats = linkage != Linkage::kSingle && !Centres::suffice(linkage, shape.measure) &&
                        Triangle::bytes(shape.rows) > 4 * request.memory;
   return shape.rows / rows_per_opening * (repeats ? 2 : 1);
@@ -42,46 +76,46 @@ double break_even(const Request& request, const Shape& shape) {
 
 bool kd_tree_wins(const Request& request, const Shape& shape, const Probes& probes) {
   const double most_work = break_even(request, shape);
-  if (most_work <= 4 || shape.columns >= shape.rows || !probes.kd_search_within(most_work, false)) {
+  if (most_work <= kFewestOpenings || shape.columns >= shape.rows ||
+      !probes.kd_search_within(most_work, false)) {
     return false;
   }
   // Tight groups make near searches cheap in any dimension, but single and complete linkage also
-  // search from every row across the gaps between groups.
-  return !only_compares(request.linkage) || shape.columns <= 8 ||
-         probes.kd_search_within(1.3 * most_work, true);
+  // search from every row across the space between groups.
+  return !only_compares(request.linkage) || shape.columns <= kMostColumnsUnprobed ||
+         probes.kd_search_within(kFarAllowance * most_work, true);
 }
 
 }  // namespace
 
-Index replay_limit(const Request& request) {
-  if (request.engine == Engine::kSweeps) return 4;
-  return 2500;
+Plan plan(const Request& request, Index n) {
+  if (request.forced) return forced_plan(*request.forced, request, n, nullptr);
+  if (!is_reducible(request.linkage)) {
+    return {Engine::kStats, "this linkage must merge the closest pair first"};
+  }
+  if (n > request.stats_limit()) return {Engine::kNeighbourPasses, "there are many objects"};
+  return {request.linkage == Linkage::kSingle ? Engine::kPrim : Engine::kStats,
+          "there are few objects"};
 }
 
-Engine plan(const Request& request, Index n) {
-  if (request.engine == Engine::kReplay || !is_reducible(request.linkage)) return Engine::kReplay;
-  if (n > replay_limit(request)) return Engine::kSweeps;
-  return request.linkage == Linkage::kSingle ? Engine::kPrim : Engine::kReplay;
-}
-
-Engine plan(const Request& request, const Shape& shape, const Probes& probes) {
-  const auto allowed = [&](Engine engine) {
-    return request.engine == Engine::kPlanned || request.engine == engine;
-  };
-  if (allowed(Engine::kLine) && lies_on_line(shape)) return Engine::kLine;
-  if (allowed(Engine::kKdTree) && suits_kd_tree(request.linkage, shape) &&
-      (request.engine == Engine::kKdTree || kd_tree_wins(request, shape, probes))) {
-    return Engine::kKdTree;
+Plan plan(const Request& request, const Shape& shape, const Probes& probes) {
+  const Index n = shape.rows;
+  if (request.forced) return forced_plan(*request.forced, request, n, &shape);
+  const auto can = [&](Engine engine) { return applies(engine, request, n, &shape); };
+  if (can(Engine::kLine)) return {Engine::kLine, "there is one column"};
+  if (can(Engine::kKdTree) && kd_tree_wins(request, shape, probes)) {
+    return {Engine::kKdTree, "a trial found neighbours in a small part of the tree"};
   }
-  // Up to 2,000 rows, ties may need replay on a whole matrix, which is at most 16 MB.
-  if (!allowed(Engine::kSweeps) || request.stats_ties(shape.rows)) return plan(request, shape.rows);
-  const bool fits = Triangle::bytes(shape.rows) <= request.memory;
-  // Centroid and median have no other way to do without a matrix.
-  if (Centres::suffice(request.linkage, shape.measure) && !shape.has_gaps &&
-      ((!fits && !is_reducible(request.linkage)) || probes.screen_suits())) {
-    return Engine::kCentres;
+  // Ties may need the stats engine, and so the whole matrix, whatever the budget.
+  if (request.stats_ties(n)) return plan(request, n);
+  const bool fits = Triangle::bytes(n) <= request.memory;
+  if (can(Engine::kCentres) &&
+      ((!fits && !can(Engine::kNeighbourPasses)) || probes.bounds_suit())) {
+    return {Engine::kCentres, "the centres of clusters decide this linkage"};
   }
-  return fits ? plan(request, shape.rows) : Engine::kSweeps;
+  if (fits) return plan(request, n);
+  if (!can(Engine::kNeighbourPasses)) throw Failure("budget", {}, Triangle::bytes(n));
+  return {Engine::kNeighbourPasses, "all distances would not fit in the memory budget"};
 }
 
 }  // namespace hk

@@ -1,10 +1,10 @@
 // The choice of engine: a pure function of the problem, so that results do not depend on the
-// machine.
+// machine. Both functions throw if the request forces an engine that cannot do the job.
 #pragma once
 
 #include <functional>
 
-#include "fit/request.h"
+#include "engine/request.h"
 #include "metric/metric.h"
 
 namespace hk {
@@ -13,22 +13,23 @@ struct Shape {
   Index rows;
   Index columns;
   Measure measure;
-  bool has_gaps;
+  bool has_missing;
 };
-
-// The number of clusters up to which replay beats a sweep.
-Index replay_limit(const Request& request);
-
-// For stored distances.
-Engine plan(const Request& request, Index n);
 
 // What the planner may find out from the data. Each is called only if its answer matters.
 struct Probes {
   std::function<bool(double most_work, bool far)> kd_search_within;
-  std::function<bool()> screen_suits;  // at its most precise
+  std::function<bool()> bounds_suit;  // at their most precise
 };
 
-// For data.
-Engine plan(const Request& request, const Shape& shape, const Probes& probes);
+// For n objects with stored distances.
+Plan plan(const Request& request, Index n);
+
+// For rows.
+Plan plan(const Request& request, const Shape& shape, const Probes& probes);
+
+// What runs when the planned engine hands the job back.
+constexpr Plan kAfterNearTie{Engine::kStats,
+                             "some distances are tied, nearly tied or of extreme size"};
 
 }  // namespace hk

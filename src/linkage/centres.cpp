@@ -5,8 +5,7 @@
 namespace hk {
 
 bool Centres::suffice(Linkage linkage, Measure measure) {
-  const bool means = linkage == Linkage::kAverage || linkage == Linkage::kMcquitty;
-  return measure.squared() || (means && measure.complement());
+  return measure.squared() || (is(linkage, LinkageTraits::kMean) && measure.complement());
 }
 
 Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
@@ -16,8 +15,8 @@ Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<doubl
       linkage_(linkage),
       measure_(measure),
       context_(context),
-      precision_(Screen::suits(rows, objects_, measure, context) ? Precision::kSingle
-                                                                 : Precision::kDouble),
+      precision_(LowerBounds::suits(rows, objects_, measure, context) ? Precision::kSingle
+                                                                      : Precision::kDouble),
       weight_(std::move(weights)),
       variance_(objects_.size()),
       shift_(objects_.size()),
@@ -79,16 +78,16 @@ std::vector<Index> Centres::clusters() const {
   return result;
 }
 
-Screen Centres::screen(const std::vector<Index>& clusters) const {
-  Screen result(rows_, gather(objects_, clusters), measure_, context_, precision_);
+LowerBounds Centres::lower_bounds(const std::vector<Index>& clusters) const {
+  LowerBounds result(rows_, gather(objects_, clusters), measure_, context_, precision_);
   context_.parallel_each(count_of(clusters), 2.0 * rows_.dimension(), [&](Index i) {
     if (!shift_[clusters[i]].empty()) place(result, i, clusters[i]);
   });
   return result;
 }
 
-void Centres::place(Screen& screen, Index point, Index cluster) const {
-  screen.place(point, row(cluster), shift(cluster), variance_[cluster]);
+void Centres::place(LowerBounds& lower_bounds, Index point, Index cluster) const {
+  lower_bounds.place(point, row(cluster), shift(cluster), variance_[cluster]);
 }
 
 }  // namespace hk

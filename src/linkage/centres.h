@@ -10,13 +10,13 @@
 
 #include <vector>
 
+#include "linkage/cluster_distance.h"
 #include "linkage/linkage.h"
-#include "linkage/ruler.h"
-#include "metric/screen.h"
+#include "metric/lower_bounds.h"
 
 namespace hk {
 
-class Centres : public Ruler {
+class Centres : public ClusterDistance {
  public:
   // Whether centres decide `linkage`, for rows without gaps. `measure` gives squares if the linkage
   // works on them.
@@ -30,15 +30,15 @@ class Centres : public Ruler {
   double weight(Index cluster) const override { return weight_[cluster]; }
   void measure(Index cluster, Span<const Index> others, double* out, int worker) override;
   void merge(Index keep, Index gone, double height) override;
-  // Measuring never costs more than a sweep would.
+  // Measuring never costs more than a neighbour pass would.
   Offset take_work() override { return 0; }
 
   double distance(Index a, Index b) const;
   std::vector<Index> clusters() const;
   // Lower bounds on the distances between `clusters`, before Ward's factor.
-  Screen screen(const std::vector<Index>& clusters) const;
-  // Brings one point of such a screen up to date.
-  void place(Screen& screen, Index point, Index cluster) const;
+  LowerBounds lower_bounds(const std::vector<Index>& clusters) const;
+  // Brings one point of such bounds up to date.
+  void place(LowerBounds& lower_bounds, Index point, Index cluster) const;
   std::vector<double> weights(const std::vector<Index>& clusters) const {
     return gather(weight_, clusters);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "linkage/folds.h"
+#include "linkage/reduce.h"
 
 namespace hk {
 namespace {
@@ -93,14 +93,14 @@ class Contraction {
       lowest = std::min(lowest, row);
       for (Index from = (row + 1) / 8 * 8; from < n_; from += width) {
         stored_.tile({&row, 1}, from, std::min(n_, from + width), room.tile);
-        fold_segment<Rule>(room.tile.segments[0], mass_[row], mass_.data(), 0,
-                           room.by_member.data(), context_.wide_vectors());
+        reduce_segment<Rule>(room.tile.segments[0], mass_[row], mass_.data(), 0,
+                             room.by_member.data(), context_.wide_vectors());
       }
       context_.advance(n_ - row - 1);
       context_.checkpoint();
     }
     double* totals = room.by_group.data();
-    fold_groups<Rule>({&room.by_member[lowest], n_ - lowest}, &group_of_[lowest], 0, totals);
+    reduce_groups<Rule>({&room.by_member[lowest], n_ - lowest}, &group_of_[lowest], 0, totals);
     const auto earlier = static_cast<Index>(side_.start[group + 1] - side_.start[group]);
     for (Index k = 0; k < earlier; ++k) {
       waiting_[side_.start[group] + k] = std::exchange(totals[side_.columns[k]], Rule::kEmpty);

@@ -1,53 +1,97 @@
-// The eight linkages. Each is defined here and nowhere else.
+// The linkages. Each is defined here and nowhere else.
 //
 // update(a, b, nk, join) is the distance from cluster k to the union of i and j, where a = d(i,k)
-// and b = d(j,k) (Lance and Williams 1967). Rounding decides ties, so the order of operations is
-// that of stats::hclust and must not be tidied.
+// and b = d(j,k) (Lance and Williams 1967, doi:10.1093/comjnl/9.4.373). Rounding decides ties, so
+// the order of operations is that of stats::hclust and must not be tidied.
 //
 // A reducible linkage can also be pooled straight from the distances between members: combine()
-// folds term() over all pairs across two clusters, starting from kEmpty, and finish() gives the
+// reduces term() over all pairs across two clusters, starting from kEmpty, and finish() gives the
 // result. Each member has a mass, which is its weight unless the linkage is halving.
 #pragma once
+
+#include <cstdlib>
+#include <type_traits>
 
 #include "simd/vec.h"
 
 namespace hk {
 
-// In the order of `linkage_names` in R. The two Wards differ only in whether distances are squared
-// first.
-enum class Linkage { kWardD, kSingle, kComplete, kAverage, kMcquitty, kMedian, kCentroid, kWardD2 };
+// The two Wards differ only in whether distances are squared first.
+enum class Linkage {
+  kWardD,
+  kSingle,
+  kComplete,
+  kAverage,
+  kMcquitty,
+  kMedian,
+  kCentroid,
+  kWardD2,
+  kFlexible
+};
 
-constexpr bool is_ward(Linkage linkage) {
-  return linkage == Linkage::kWardD || linkage == Linkage::kWardD2;
+// R reads this table. A linkage with no flag runs in the stats engine only, which is always right.
+struct LinkageTraits {
+  enum Flag : unsigned {
+    kInStats = 1,   // stats::hclust() has it
+    kMonotone = 2,  // heights never fall
+    // Mutual nearest neighbours may merge in any order: a union is never nearer to k than both its
+    // parts were, and its distances do not depend on when it was made (Murtagh 1983).
+    kReducible = 4,
+    kGeometric = 8,       // it has a meaning only in Euclidean space
+    kWard = 16,           // the distance between centres is scaled by the sizes of the clusters
+    kMean = 32,           // a mean of the distances between members
+    kHalving = 64,        // the two parts of a union count equally, whatever their sizes
+    kOnlyCompares = 128,  // it is always one of the distances between members
+    kWeighted = 256,      // identical rows act as one row with their weight
+  };
+
+  Linkage id;
+  const char* name;
+  unsigned flags;
+
+  constexpr bool is(Flag flag) const { return (flags & flag) != 0; }
+
+  static constexpr unsigned kClassic = kInStats | kWeighted;
+  static constexpr unsigned kClassicReducible = kClassic | kMonotone | kReducible;
+};
+
+inline constexpr LinkageTraits kLinkages[] = {
+    {Linkage::kWardD, "ward.D",
+     LinkageTraits::kClassicReducible | LinkageTraits::kGeometric | LinkageTraits::kWard},
+    {Linkage::kSingle, "single", LinkageTraits::kClassicReducible | LinkageTraits::kOnlyCompares},
+    {Linkage::kComplete, "complete",
+     LinkageTraits::kClassicReducible | LinkageTraits::kOnlyCompares},
+    {Linkage::kAverage, "average", LinkageTraits::kClassicReducible | LinkageTraits::kMean},
+    {Linkage::kMcquitty, "mcquitty",
+     LinkageTraits::kClassicReducible | LinkageTraits::kMean | LinkageTraits::kHalving},
+    {Linkage::kMedian, "median",
+     LinkageTraits::kClassic | LinkageTraits::kGeometric | LinkageTraits::kHalving},
+    {Linkage::kCentroid, "centroid", LinkageTraits::kClassic | LinkageTraits::kGeometric},
+    {Linkage::kWardD2, "ward.D2",
+     LinkageTraits::kClassicReducible | LinkageTraits::kGeometric | LinkageTraits::kWard},
+    {Linkage::kFlexible, "flexible", LinkageTraits::kMonotone},
+};
+
+static_assert(is_indexed_by_id(kLinkages));
+
+constexpr bool is(Linkage linkage, LinkageTraits::Flag flag) {
+  return kLinkages[static_cast<int>(linkage)].is(flag);
 }
-
-// A reducible linkage never puts a union nearer to k than both its parts were. Heights then never
-// fall, and mutual nearest neighbours may merge in any order (Bruynooghe 1978).
-constexpr bool is_reducible(Linkage linkage) {
-  return linkage != Linkage::kMedian && linkage != Linkage::kCentroid;
-}
-
-// Whether a linkage has a meaning only in Euclidean space.
-constexpr bool is_geometric(Linkage linkage) { return is_ward(linkage) || !is_reducible(linkage); }
-
-// Whether the two parts of a union count equally, whatever their sizes.
-constexpr bool is_halving(Linkage linkage) {
-  return linkage == Linkage::kMcquitty || linkage == Linkage::kMedian;
-}
+constexpr bool is_ward(Linkage linkage) { return is(linkage, LinkageTraits::kWard); }
+constexpr bool is_reducible(Linkage linkage) { return is(linkage, LinkageTraits::kReducible); }
+constexpr bool is_geometric(Linkage linkage) { return is(linkage, LinkageTraits::kGeometric); }
+constexpr bool is_halving(Linkage linkage) { return is(linkage, LinkageTraits::kHalving); }
+constexpr bool only_compares(Linkage linkage) { return is(linkage, LinkageTraits::kOnlyCompares); }
 
 // How far the centre of a union lies from the first centre towards the second.
 inline double share_of_second(Linkage linkage, double first_weight, double second_weight) {
   return is_halving(linkage) ? 0.5 : second_weight / (first_weight + second_weight);
 }
 
-// The mean squared distance from that centre, from those of the parts and their squared gap.
+// The mean squared distance from that centre, from those of the parts and the squared distance
+// between their centres.
 inline double union_variance(double first, double second, double gap2, double share) {
   return (1 - share) * (first + share * gap2) + share * second;
-}
-
-// Whether a distance between clusters is always one of the distances between their members.
-constexpr bool only_compares(Linkage linkage) {
-  return linkage == Linkage::kSingle || linkage == Linkage::kComplete;
 }
 
 // The merge of i and j: their weights and their distance.
@@ -55,6 +99,7 @@ struct Join {
   double ni;
   double nj;
   double c;
+  double beta = 0;  // of the flexible linkage
 };
 
 // What finish() needs of a cluster: its total mass, and the sum of the heights inside it.
@@ -63,8 +108,11 @@ struct Bulk {
   double inner;
 };
 
+// Marks the rules that have combine(), term() and finish().
+struct Poolable {};
+
 template <bool kLeast>
-struct Extreme {
+struct Extreme : Poolable {
   static constexpr double kEmpty = kLeast ? kInfinity : -kInfinity;
 
   template <class T>
@@ -90,7 +138,7 @@ struct Extreme {
 using Single = Extreme<true>;
 using Complete = Extreme<false>;
 
-struct Summed {
+struct Summed : Poolable {
   static constexpr double kEmpty = 0;
 
   template <class T>
@@ -159,22 +207,47 @@ struct Centroid {
   }
 };
 
-// Calls use(rule) with the struct above for a reducible linkage.
-template <class Use>
-HK_INLINE auto with_reducible_rule(Linkage linkage, Use use) {
-  if (linkage == Linkage::kSingle) return use(Single());
-  if (linkage == Linkage::kComplete) return use(Complete());
-  if (linkage == Linkage::kAverage) return use(Average());
-  if (linkage == Linkage::kMcquitty) return use(Mcquitty());
-  return use(Ward());
-}
+struct Flexible {
+  template <class T>
+  HK_INLINE static T update(const T& a, const T& b, const T& /*nk*/, const Join& join) {
+    const double alpha = (1 - join.beta) / 2;
+    return alpha * a + alpha * b + join.beta * join.c;
+  }
+};
 
-// The same for any linkage.
+// Calls use(rule) with the struct above for a linkage.
 template <class Use>
 HK_INLINE auto with_rule(Linkage linkage, Use use) {
-  if (linkage == Linkage::kMedian) return use(Median());
-  if (linkage == Linkage::kCentroid) return use(Centroid());
-  return with_reducible_rule(linkage, use);
+  switch (linkage) {
+    case Linkage::kWardD:
+    case Linkage::kWardD2:
+      return use(Ward());
+    case Linkage::kSingle:
+      return use(Single());
+    case Linkage::kComplete:
+      return use(Complete());
+    case Linkage::kAverage:
+      return use(Average());
+    case Linkage::kMcquitty:
+      return use(Mcquitty());
+    case Linkage::kMedian:
+      return use(Median());
+    case Linkage::kCentroid:
+      return use(Centroid());
+    case Linkage::kFlexible:
+      return use(Flexible());
+  }
+  std::abort();
+}
+
+// The same for a reducible linkage, whose rule can also be pooled.
+template <class Use>
+HK_INLINE auto with_reducible_rule(Linkage linkage, Use use) {
+  HK_ASSERT(is_reducible(linkage));
+  return with_rule(linkage, [&](auto rule) HK_KERNEL -> decltype(use(Single())) {
+    if constexpr (std::is_base_of_v<Poolable, decltype(rule)>) return use(rule);
+    std::abort();
+  });
 }
 
 }  // namespace hk

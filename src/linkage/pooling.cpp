@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linkage/folds.h"
+#include "linkage/reduce.h"
 
 namespace hk {
 
-void MemberRuler::measure(Index cluster, Span<const Index> others, double* out, int worker) {
+void MemberDistance::measure(Index cluster, Span<const Index> others, double* out, int worker) {
   constexpr Index kPairsAtOnce = 1 << 16;
   Room& room = rooms_[worker];
   room.own.clear();
@@ -44,7 +44,7 @@ void MemberRuler::measure(Index cluster, Span<const Index> others, double* out, 
   });
 }
 
-Offset MemberRuler::take_work() {
+Offset MemberDistance::take_work() {
   Offset work = 0;
   for (Room& room : rooms_) work += std::exchange(room.work, 0);
   return work;
@@ -98,11 +98,11 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
         const Index group = group_of_[m];
         const Index wanted = std::clamp(std::max(first_column, groups_.start[group + 1]), from, to);
         const Segment& all = tile.inner->segments[r];
-        fold_segment<Rule>({m, wanted, to, all.values + (wanted - all.begin)}, groups_.mass[m],
-                           groups_.mass.data(), from, totals.data(), context_.wide_vectors());
+        reduce_segment<Rule>({m, wanted, to, all.values + (wanted - all.begin)}, groups_.mass[m],
+                             groups_.mass.data(), from, totals.data(), context_.wide_vectors());
         if (m + 1 < groups_.start[group + 1]) continue;
-        fold_groups<Rule>({totals.data() + (wanted - from), to - wanted}, group_of_.data() + wanted,
-                          begin, tile.line(group - first));
+        reduce_groups<Rule>({totals.data() + (wanted - from), to - wanted},
+                            group_of_.data() + wanted, begin, tile.line(group - first));
       }
     }
     for (Index r = 0; r < rows.size(); ++r) {

@@ -4,16 +4,16 @@
 
 #include <vector>
 
+#include "linkage/cluster_distance.h"
 #include "linkage/partition.h"
-#include "linkage/ruler.h"
 #include "metric/pair_source.h"
 
 namespace hk {
 
-class MemberRuler : public Ruler {
+class MemberDistance : public ClusterDistance {
  public:
   // The linkage is reducible. Merges are applied to `partition`.
-  MemberRuler(const PairSource& source, Partition& partition, Linkage linkage, Context& context)
+  MemberDistance(const PairSource& source, Partition& partition, Linkage linkage, Context& context)
       : source_(source),
         partition_(partition),
         linkage_(linkage),

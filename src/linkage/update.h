@@ -13,6 +13,7 @@ struct Updater {
   bool careful = false;
   // With `careful`: the formula applies to the squares of the values.
   bool on_roots = false;
+  double beta = 0;  // of the flexible linkage
 
   // a[k] = update(a[k], b[k], weights[k], join).
   void operator()(double* a, const double* b, const double* weights, Index count,

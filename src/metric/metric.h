@@ -1,12 +1,13 @@
-// The ten distances between rows.
+// The distances between rows, and what is known of each. R reads this table.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 
+#include "base/types.h"
+
 namespace hk {
 
-// In the order of `metric_names` in R.
 enum class Metric {
   kEuclidean,
   kMaximum,
@@ -17,10 +18,63 @@ enum class Metric {
   kCosine,
   kPearson,
   kSpearman,
-  kMantegna
+  kMantegna,
+  kBrayCurtis
 };
 
-// For the metrics that are Euclidean at heart: what to report of the straight line between rows.
+// What Rows does to each row before any two are compared.
+enum class Preparation { kNone, kRefuseNegative, kPresence, kUnit, kCentredUnit, kRankedUnit };
+
+struct MetricTraits {
+  enum Flag : unsigned {
+    kInStats = 1,         // stats::dist() has it, so its name may be abbreviated as it is there
+    kNorm = 2,            // a norm of the difference: it scales with the data, and is |x - y| in 1D
+    kEuclideanSpace = 4,  // a function of the Euclidean distance between the prepared rows
+    kComplement = 8,      // 1 - similarity, which is half the square of that distance
+    kHasBounds = 16,      // LowerBounds has a kernel for it
+    kNoZeroRows = 32,     // undefined between two rows of zeros
+  };
+
+  Metric id;
+  const char* name;
+  Preparation preparation;
+  double column_cost;  // rough nanoseconds for one column of one pair
+  unsigned flags;
+
+  constexpr bool is(Flag flag) const { return (flags & flag) != 0; }
+};
+
+// clang-format off
+inline constexpr MetricTraits kMetrics[] = {
+    {Metric::kEuclidean, "euclidean", Preparation::kNone, 0.1,
+     MetricTraits::kInStats | MetricTraits::kNorm | MetricTraits::kEuclideanSpace |
+     MetricTraits::kHasBounds},
+    {Metric::kMaximum, "maximum", Preparation::kNone, 0.1,
+     MetricTraits::kInStats | MetricTraits::kNorm},
+    {Metric::kManhattan, "manhattan", Preparation::kNone, 0.1,
+     MetricTraits::kInStats | MetricTraits::kNorm | MetricTraits::kHasBounds},
+    {Metric::kCanberra, "canberra", Preparation::kNone, 0.4,
+     MetricTraits::kInStats | MetricTraits::kNoZeroRows},
+    {Metric::kBinary, "binary", Preparation::kPresence, 0.4, MetricTraits::kInStats},
+    {Metric::kMinkowski, "minkowski", Preparation::kNone, 5,
+     MetricTraits::kInStats | MetricTraits::kNorm},
+    {Metric::kCosine, "cosine", Preparation::kUnit, 0.1,
+     MetricTraits::kEuclideanSpace | MetricTraits::kComplement | MetricTraits::kHasBounds},
+    {Metric::kPearson, "pearson", Preparation::kCentredUnit, 0.1,
+     MetricTraits::kEuclideanSpace | MetricTraits::kComplement | MetricTraits::kHasBounds},
+    {Metric::kSpearman, "spearman", Preparation::kRankedUnit, 0.1,
+     MetricTraits::kEuclideanSpace | MetricTraits::kComplement | MetricTraits::kHasBounds},
+    {Metric::kMantegna, "mantegna", Preparation::kCentredUnit, 0.1,
+     MetricTraits::kEuclideanSpace | MetricTraits::kHasBounds},
+    {Metric::kBrayCurtis, "braycurtis", Preparation::kRefuseNegative, 0.3,
+     MetricTraits::kNoZeroRows},
+};
+// clang-format on
+
+static_assert(is_indexed_by_id(kMetrics));
+
+// For the metrics that are Euclidean at heart: what to report of the distance between prepared
+// rows.
 enum class Form { kNatural, kChord, kSquaredChord };
 
 // x to the power y, rounded as the host rounds it. Any thread may call it.
@@ -32,15 +86,17 @@ struct Measure {
   Form form = Form::kNatural;
   Raise raise = [](double x, double y) { return std::pow(x, y); };
 
+  const MetricTraits& traits() const { return kMetrics[static_cast<int>(metric)]; }
+  bool is(MetricTraits::Flag flag) const { return traits().is(flag); }
   // Whether rows are compared as unit vectors.
-  bool angular() const { return metric >= Metric::kCosine; }
-  bool centred() const { return metric >= Metric::kPearson; }
-  bool straight() const { return metric == Metric::kEuclidean || angular(); }
-  bool squared() const { return form == Form::kSquaredChord; }
-  // Whether the distance is 1 - similarity, which is half the squared chord.
-  bool complement() const {
-    return angular() && metric != Metric::kMantegna && form == Form::kNatural;
+  bool angular() const { return centred() || traits().preparation == Preparation::kUnit; }
+  bool centred() const {
+    const Preparation preparation = traits().preparation;
+    return preparation == Preparation::kCentredUnit || preparation == Preparation::kRankedUnit;
   }
+  bool euclidean() const { return is(MetricTraits::kEuclideanSpace); }
+  bool squared() const { return form == Form::kSquaredChord; }
+  bool complement() const { return is(MetricTraits::kComplement) && form == Form::kNatural; }
   double to_squared_chord(double distance) const {
     return complement() ? 2 * distance : distance * distance;
   }

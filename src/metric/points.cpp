@@ -77,32 +77,32 @@ void run(const Job& job, bool wide) {
   });
 }
 
-template <class Fold>
+template <class Reduction>
 struct Folding {
   template <class V>
-  using Complete = CompleteTerm<Fold, V>;
+  using Complete = CompleteTerm<Reduction, V>;
   template <class V>
-  using Gappy = GappyTerm<Fold, V>;
+  using Incomplete = IncompleteTerm<Reduction, V>;
 };
 
-template <class Fold>
-void run_fold(const Job& job, bool gaps, bool wide) {
-  if (gaps) return run<Folding<Fold>::template Gappy>(job, wide);
-  run<Folding<Fold>::template Complete>(job, wide);
+template <class Reduction>
+void run_reduction(const Job& job, bool incomplete, bool wide) {
+  if (incomplete) return run<Folding<Reduction>::template Incomplete>(job, wide);
+  run<Folding<Reduction>::template Complete>(job, wide);
 }
 
 template <class V>
-using GappyCosineTerm = GappyAngleTerm<false, V>;
+using IncompleteCosineTerm = IncompleteAngleTerm<false, V>;
 template <class V>
-using GappyPearsonTerm = GappyAngleTerm<true, V>;
+using IncompletePearsonTerm = IncompleteAngleTerm<true, V>;
 
-void run_minkowski(const Job& job, bool gaps, bool wide) {
+void run_minkowski(const Job& job, bool incomplete, bool wide) {
   const double power = job.settings.powers->power();
-  if (power == 1) return run_fold<Magnitudes>(job, gaps, wide);
+  if (power == 1) return run_reduction<Magnitudes>(job, incomplete, wide);
   if (power == 2) {
-    run_fold<Squares>(job, gaps, wide);
+    run_reduction<Squares>(job, incomplete, wide);
   } else {
-    run_fold<Powers>(job, gaps, wide);
+    run_reduction<Powers>(job, incomplete, wide);
   }
   for (Index r = 0; r < job.rows.size(); ++r) {
     for (double& sum : Span<double>(job.out + r * job.stride, Offset{job.panel_count} * kPanel)) {
@@ -141,8 +141,8 @@ void run_complete_angles(const Job& job, bool wide) {
       if (!in_doubt) continue;
       double chords[kPanel];
       const double* panel = job.panels + i * kPanel * job.source.dimension();
-      run_fold<Squares>({job.source, job.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false},
-                        false, wide);
+      run_reduction<Squares>({job.source, job.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false},
+                             false, wide);
       for (Index k = 0; k < kPanel; ++k) {
         if (line[k] < kNearlyParallel) line[k] = chords[k] / 2;
       }
@@ -151,12 +151,13 @@ void run_complete_angles(const Job& job, bool wide) {
 }
 
 // 1 - similarity, or NaN for a pair that needs Rows::shared_distance().
-void run_angles(const Job& job, Metric metric, bool gaps, bool wide) {
-  if (!gaps || metric == Metric::kSpearman) return run_complete_angles(job, wide);
-  metric == Metric::kCosine ? run<GappyCosineTerm>(job, wide) : run<GappyPearsonTerm>(job, wide);
-  // A pair without gaps must have the same bits whichever rows share its tile.
+void run_angles(const Job& job, Metric metric, bool incomplete, bool wide) {
+  if (!incomplete || metric == Metric::kSpearman) return run_complete_angles(job, wide);
+  metric == Metric::kCosine ? run<IncompleteCosineTerm>(job, wide)
+                            : run<IncompletePearsonTerm>(job, wide);
+  // A pair without incomplete must have the same bits whichever rows share its tile.
   if (std::all_of(job.rows.begin(), job.rows.end(),
-                  [&](Index row) { return job.source.has_gap(row); }))
+                  [&](Index row) { return job.source.has_missing(row); }))
     return;
   Job complete = job;
   complete.stride = Offset{job.panel_count} * kPanel;
@@ -171,25 +172,27 @@ void run_angles(const Job& job, Metric metric, bool gaps, bool wide) {
   }
 }
 
-void run_metric(const Job& job, Metric metric, bool gaps, bool wide) {
+void run_metric(const Job& job, Metric metric, bool incomplete, bool wide) {
   switch (metric) {
     case Metric::kEuclidean:
-      return run_fold<Squares>(job, gaps, wide);
+      return run_reduction<Squares>(job, incomplete, wide);
     case Metric::kMaximum:
-      return run_fold<Largest>(job, gaps, wide);
+      return run_reduction<Largest>(job, incomplete, wide);
     case Metric::kManhattan:
-      return run_fold<Magnitudes>(job, gaps, wide);
+      return run_reduction<Magnitudes>(job, incomplete, wide);
     case Metric::kCanberra:
       return run<CanberraTerm>(job, wide);
     case Metric::kBinary:
       return run<BinaryTerm>(job, wide);
+    case Metric::kBrayCurtis:
+      return run<BrayCurtisTerm>(job, wide);
     case Metric::kMinkowski:
-      return run_minkowski(job, gaps, wide);
+      return run_minkowski(job, incomplete, wide);
     case Metric::kCosine:
     case Metric::kPearson:
     case Metric::kSpearman:
     case Metric::kMantegna:
-      return run_angles(job, metric, gaps, wide);
+      return run_angles(job, metric, incomplete, wide);
   }
 }
 
@@ -201,15 +204,15 @@ Points::Points(const Rows& rows, Span<const Index> chosen, Measure measure, bool
       measure_(measure),
       wide_(wide),
       panels_(ceil_div<Offset>(size(), kPanel) * kPanel * rows.dimension()),
-      panel_gaps_(ceil_div(size(), kPanel)) {
+      incomplete_panels_(ceil_div(size(), kPanel)) {
   const Offset p = rows.dimension();
-  for (Index panel = 0; panel < count_of(panel_gaps_); ++panel) {
+  for (Index panel = 0; panel < count_of(incomplete_panels_); ++panel) {
     const double* x[kPanel];
     for (Index k = 0; k < kPanel; ++k) {
       // The last point is repeated to fill its panel.
       const Index row = chosen_[std::min(panel * kPanel + k, size() - 1)];
       x[k] = rows[row];
-      if (rows.has_gap(row)) panel_gaps_[panel] = 1;
+      if (rows.has_missing(row)) incomplete_panels_[panel] = 1;
     }
     double* out = panels_.data() + panel * p * kPanel;
     for (Offset column = 0; column < p; ++column) {
@@ -223,10 +226,10 @@ Points::Points(const Rows& rows, Measure measure, bool wide)
     : Points(rows, sequence(rows.size()), measure, wide) {}
 
 double Points::pair_cost() const {
-  double per_column = rows_.any_gap() ? 0.3 : 0.1;
-  if (measure_.metric == Metric::kCanberra || measure_.metric == Metric::kBinary) per_column = 0.4;
-  if (measure_.metric == Metric::kSpearman && rows_.any_gap()) per_column = 3;
-  if (measure_.metric == Metric::kMinkowski) per_column = 5;
+  // Missing values take masks, and under Spearman each pair is ranked anew.
+  const double with_missing = measure_.traits().preparation == Preparation::kRankedUnit ? 3 : 0.3;
+  const double per_column =
+      std::max(measure_.traits().column_cost, rows_.any_missing() ? with_missing : 0);
   return 1 + per_column * rows_.dimension();
 }
 
@@ -241,25 +244,26 @@ void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Inde
   const Offset p = rows_.dimension();
   const TermSettings settings{static_cast<double>(p), &rows_.powers(), missing_value()};
   const bool take_root = measure_.metric == Metric::kEuclidean && !measure_.squared();
-  const bool row_gaps = others.any_gap() && std::any_of(rows.begin(), rows.end(), [&](Index row) {
-                          return others.has_gap(row);
-                        });
-  // Runs of panels that all have gaps, or all have none.
+  const bool incomplete_rows =
+      others.any_missing() &&
+      std::any_of(rows.begin(), rows.end(), [&](Index row) { return others.has_missing(row); });
+  // Runs of panels that all have incomplete, or all have none.
   const Index last_panel = ceil_div(end, kPanel);
   for (Index first = begin / kPanel, last = first; first < last_panel; first = last) {
-    const bool gaps = row_gaps || panel_gaps_[first] != 0;
-    while (last < last_panel && (row_gaps || panel_gaps_[last] != 0) == gaps) ++last;
+    const bool incomplete = incomplete_rows || incomplete_panels_[first] != 0;
+    while (last < last_panel && (incomplete_rows || incomplete_panels_[last] != 0) == incomplete)
+      ++last;
     run_metric({others, rows, panels_.data() + first * p * kPanel, last - first,
                 out + (first * kPanel - begin), stride, settings, take_root,
                 Span<const Index>(chosen_).slice(Offset{first} * kPanel,
                                                  std::min<Offset>(size(), Offset{last} * kPanel)),
                 &rows_},
-               measure_.metric, gaps, wide_);
+               measure_.metric, incomplete, wide_);
   }
   if (!measure_.angular()) return;
   for (Index r = 0; r < rows.size(); ++r) {
     double* line = out + r * stride;
-    for (Index k = 0; (row_gaps || rows_.any_gap()) && k < end - begin; ++k) {
+    for (Index k = 0; (incomplete_rows || rows_.any_missing()) && k < end - begin; ++k) {
       if (std::isnan(line[k])) line[k] = others.shared_distance(rows[r], rows_, chosen_[begin + k]);
     }
     if (measure_.complement()) continue;

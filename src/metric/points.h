@@ -44,7 +44,7 @@ class Points : public PairSource {
   Measure measure_;
   bool wide_;
   Buffer<double> panels_;
-  std::vector<char> panel_gaps_;
+  std::vector<char> incomplete_panels_;
 };
 
 }  // namespace hk

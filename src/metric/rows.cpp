@@ -80,7 +80,7 @@ Extent extent_of(Span<const double> values, Context& context) {
 
 double safe_scale(MatrixView data, Measure measure, Context& context) {
   const Metric metric = measure.metric;
-  if (metric > Metric::kManhattan && metric != Metric::kMinkowski) return 1;
+  if (!measure.is(MetricTraits::kNorm)) return 1;
   // The view is of a whole matrix, so its values lie side by side.
   const double* x = data.data;
   const Offset count = Offset{data.rows} * data.columns;
@@ -113,14 +113,15 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
       n_(data.rows),
       p_(data.columns),
       values_(Offset{n_} * p_),
-      gaps_(n_) {
+      incomplete_(n_) {
   const Metric metric = metric_;
-  const bool ranked = metric == Metric::kSpearman;
+  const Preparation preparation = measure.traits().preparation;
+  const bool ranked = preparation == Preparation::kRankedUnit;
   if (ranked) {
     ranks_ = Buffer<Index>(values_.size());
     missing_.resize(n_);
   }
-  std::vector<char> flat(n_);
+  std::vector<char> refused(n_);
   // Eight rows at a time use whole cache lines of a matrix that is stored by column.
   constexpr Index kGroup = 8;
   const double cost = kGroup * (p_ + 1.0) * (ranked ? 15 : 2);
@@ -137,21 +138,23 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
           x[column] = value;
           finite &= std::isfinite(value);
         }
-        gaps_[row] = static_cast<char>(!finite || p_ == 0);
-        if (metric >= Metric::kBinary && metric != Metric::kMinkowski) {
-          flat[row] = static_cast<char>(!prepare(row, workspace, context.wide_vectors()));
+        incomplete_[row] = static_cast<char>(!finite || p_ == 0);
+        if (preparation != Preparation::kNone) {
+          refused[row] = static_cast<char>(!prepare(row, workspace, context.wide_vectors()));
         }
       }
     }
   });
-  any_gap_ = std::find(gaps_.begin(), gaps_.end(), 1) != gaps_.end();
-  std::vector<Index> flat_rows;
+  any_missing_ = std::find(incomplete_.begin(), incomplete_.end(), 1) != incomplete_.end();
+  std::vector<Index> refused_rows;
   for (Index row = 0; row < n_; ++row) {
-    if (flat[row] != 0) flat_rows.push_back(row);
+    if (refused[row] != 0) refused_rows.push_back(row);
   }
-  if (!flat_rows.empty()) throw Failure("constant_row", flat_rows);
+  if (!refused_rows.empty()) {
+    throw Failure(measure.angular() ? "constant_row" : "negative", refused_rows);
+  }
   if (metric == Metric::kMinkowski) prepare_powers();
-  if (ranked && !any_gap_ && ShortRanks::suit(p_))
+  if (ranked && !any_missing_ && ShortRanks::suit(p_))
     short_ranks_.emplace(ranks_.data(), n_, p_, context);
 }
 
@@ -178,7 +181,7 @@ void Rows::keep(const std::vector<Index>& kept) {
     if (ranks_.size() > 0) std::copy_n(&ranks_[Offset{kept[row]} * p_], p_, &ranks_[row * p_]);
   }
   if (short_ranks_) short_ranks_->keep(kept);
-  gaps_ = gather(gaps_, kept);
+  incomplete_ = gather(incomplete_, kept);
   if (!missing_.empty()) missing_ = gather(missing_, kept);
 }
 
@@ -195,7 +198,7 @@ void Rows::replace_by_ranks(Index row, Workspace& workspace) {
     sort_keyed({workspace.sorted.data(), present}, workspace.spare.data());
     write_doubled_ranks({workspace.sorted.data(), present}, ranks);
   }
-  if (!has_gap(row)) {
+  if (!has_missing(row)) {
     std::copy_n(ranks, p_, x.begin());
     return;
   }
@@ -211,13 +214,23 @@ void Rows::replace_by_ranks(Index row, Workspace& workspace) {
 
 bool Rows::prepare(Index row, Workspace& workspace, bool wide) {
   const Span<double> x(values_.data() + Offset{row} * p_, p_);
-  if (metric_ == Metric::kBinary) {
-    for (double& value : x) value = std::isfinite(value) ? static_cast<double>(value != 0) : kNaN;
-    return true;
+  switch (Measure{metric_}.traits().preparation) {
+    case Preparation::kNone:
+      return true;
+    case Preparation::kRefuseNegative:
+      return std::none_of(x.begin(), x.end(), [](double value) { return value < 0; });
+    case Preparation::kPresence:
+      for (double& value : x) value = std::isfinite(value) ? static_cast<double>(value != 0) : kNaN;
+      return true;
+    case Preparation::kRankedUnit:
+      replace_by_ranks(row, workspace);
+      break;
+    case Preparation::kUnit:
+    case Preparation::kCentredUnit:
+      break;
   }
-  if (metric_ == Metric::kSpearman) replace_by_ranks(row, workspace);
   const bool centre = Measure{metric_}.centred();
-  if (!has_gap(row)) return make_unit(x, centre, wide);
+  if (!has_missing(row)) return make_unit(x, centre, wide);
   std::vector<double>& present = workspace.present;
   present.clear();
   std::copy_if(x.begin(), x.end(), std::back_inserter(present),

@@ -28,8 +28,7 @@ double safe_scale(MatrixView data, Measure measure, Context& context);
 
 class Rows {
  public:
-  // Values are multiplied by `scale`. Throws for a row that has no direction under an angular
-  // metric. O(n p).
+  // Values are multiplied by `scale`. Throws for a row that the metric cannot take. O(n p).
   Rows(MatrixView data, Measure measure, Context& context, double scale = 1);
 
   Index size() const { return n_; }
@@ -37,8 +36,8 @@ class Rows {
   const double* operator[](Index row) const { return values_.data() + Offset{row} * p_; }
   MatrixView view() const { return {values_.data(), n_, p_, p_, 1}; }
   // Whether a row has a value that is missing or infinite.
-  bool has_gap(Index row) const { return gaps_[row] != 0; }
-  bool any_gap() const { return any_gap_; }
+  bool has_missing(Index row) const { return incomplete_[row] != 0; }
+  bool any_missing() const { return any_missing_; }
   const PowerTable& powers() const { return powers_; }
   // Only under Spearman, for rows of a length that suits, if none has a gap.
   const std::optional<ShortRanks>& short_ranks() const { return short_ranks_; }
@@ -63,10 +62,10 @@ class Rows {
   // Spearman: twice the rank of each value within its row, or 0 where it is missing.
   Buffer<Index> ranks_;
   std::optional<ShortRanks> short_ranks_;
-  std::vector<char> gaps_;
+  std::vector<char> incomplete_;
   // Spearman: the missing columns of each row.
   std::vector<std::vector<Index>> missing_;
-  bool any_gap_ = false;
+  bool any_missing_ = false;
 };
 
 }  // namespace hk

@@ -19,11 +19,11 @@ struct TermSettings {
   double missing;
 };
 
-// Metrics that fold one value per column, a function of the difference.
+// Metrics that reduce one value per column, a function of the difference.
 struct Squares {
   static constexpr bool kGrowsWithColumns = true;
   template <class V>
-  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+  HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
     return sum + difference * difference;
   }
 };
@@ -31,7 +31,7 @@ struct Squares {
 struct Magnitudes {
   static constexpr bool kGrowsWithColumns = true;
   template <class V>
-  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+  HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
     return sum + magnitude(difference);
   }
 };
@@ -39,7 +39,7 @@ struct Magnitudes {
 struct Largest {
   static constexpr bool kGrowsWithColumns = false;
   template <class V>
-  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+  HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
     return greater(magnitude(difference), sum);
   }
 };
@@ -47,18 +47,18 @@ struct Largest {
 struct Powers {
   static constexpr bool kGrowsWithColumns = true;
   template <class V>
-  HK_INLINE static V fold(const V& sum, const V& difference, const PowerTable* powers) {
+  HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* powers) {
     return powers->add_power(sum, magnitude(difference));
   }
 };
 
-template <class Fold, class V>
+template <class Reduction, class V>
 struct CompleteTerm {
   static constexpr int kSums = 1;
   V sum;
 
   HK_INLINE void add(const V& x, const V& y, const TermSettings& settings) {
-    sum = Fold::fold(sum, x - y, settings.powers);
+    sum = Reduction::reduce(sum, x - y, settings.powers);
   }
   HK_INLINE V total(const TermSettings& /*settings*/) const { return sum; }
 };
@@ -69,8 +69,8 @@ HK_INLINE V scaled_up(const V& sum, const V& count, const TermSettings& settings
   return choose(count == 0.0, settings.missing, sum / (count / settings.columns));
 }
 
-template <class Fold, class V>
-struct GappyTerm {
+template <class Reduction, class V>
+struct IncompleteTerm {
   static constexpr int kSums = 2;
   V sum;
   V count;
@@ -78,11 +78,11 @@ struct GappyTerm {
   HK_INLINE void add(const V& x, const V& y, const TermSettings& settings) {
     const V difference = x - y;
     const auto usable = is_number(difference);
-    sum = Fold::fold(sum, where(usable, difference), settings.powers);
+    sum = Reduction::reduce(sum, where(usable, difference), settings.powers);
     count = count + where(usable, V(1.0));
   }
   HK_INLINE V total(const TermSettings& settings) const {
-    if constexpr (Fold::kGrowsWithColumns) return scaled_up(sum, count, settings);
+    if constexpr (Reduction::kGrowsWithColumns) return scaled_up(sum, count, settings);
     return choose(count == 0.0, settings.missing, sum);
   }
 };
@@ -102,6 +102,24 @@ struct CanberraTerm {
     count = count + where(usable, V(1.0));
   }
   HK_INLINE V total(const TermSettings& settings) const { return scaled_up(sum, count, settings); }
+};
+
+// Bray and Curtis (1957, doi:10.2307/1942268), for values that are not negative.
+template <class V>
+struct BrayCurtisTerm {
+  static constexpr int kSums = 2;
+  V differences;
+  V sizes;
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& /*settings*/) {
+    const V size = x + y;
+    const auto usable = is_number(size);
+    differences = differences + where(usable, magnitude(x - y));
+    sizes = sizes + where(usable, size);
+  }
+  HK_INLINE V total(const TermSettings& settings) const {
+    return choose((0.0 < sizes) & (sizes < kInfinity), differences / sizes, V(settings.missing));
+  }
 };
 
 // Values are 0, 1 or NaN.
@@ -140,7 +158,7 @@ struct AngleTerm {
 
 // 1 - similarity on the shared columns, from running sums. NaN where those cannot be trusted.
 template <bool kCentred, class V>
-struct GappyAngleTerm {
+struct IncompleteAngleTerm {
   static constexpr int kSums = kCentred ? 6 : 3;
   V xy, xx, yy, x_sum, y_sum, count;
 

@@ -1,5 +1,6 @@
 // The order of leaves, among all that a tree allows, with the least sum of distances between
-// neighbours (Bar-Joseph, Gifford and Jaakkola 2001). O(n^3) time at worst, and 10 n^2 bytes.
+// neighbours (Bar-Joseph, Gifford and Jaakkola 2001, doi:10.1093/bioinformatics/17.suppl_1.S22).
+// O(n^3) time at worst, and 10 n^2 bytes.
 #pragma once
 
 #include <vector>

@@ -13,6 +13,7 @@ void append_merges(Merges& merges, const Merges& more, Span<const Index> objects
   const Index before = count_of(merges);
   merges.resize(before + more.size());
   context.parallel_each(count_of(more), 4, [&](Index i) {
+    HK_ASSERT(std::max(more[i].a, more[i].b) < count_of(objects));
     merges[before + i] = {objects[more[i].a], objects[more[i].b], more[i].height};
   });
 }
@@ -66,6 +67,7 @@ void assemble(const Merges& merges, Span<int> left, Span<int> right, Span<int> o
     for (const Index object : {soon.a, soon.b}) __builtin_prefetch(&link[object]);
     const Offset a = root_of(merges[step].a);
     const Offset b = root_of(merges[step].b);
+    HK_ASSERT(a != b);
     const Offset a_rank = ~link[a];
     const Offset b_rank = ~link[b];
     left[step] = name(std::min(a_rank, b_rank));

@@ -60,7 +60,7 @@ binding_calls <- function(most = 2) {
   }
   # These two change the session, and take no size or index.
   bindings <- setdiff(
-    ls(core, pattern = "^core_"), c("core_set_default_threads", "core_stop_threads")
+    ls(core, pattern = "^core_"), c("core_set_default_threads", "core_stop_threads", "core_traits")
   )
   for (name in bindings) {
     suppressMessages(
@@ -72,9 +72,10 @@ binding_calls <- function(most = 2) {
   scatter <- function(pass, parts, receive) {
     core$core_receive_share(receive, core$core_run_share(x, pass, 1L, 1L, NULL))
   }
-  withr::with_options(list(hclustkit.test_engine = 2L), {
-    for (linkage in c(4L, 8L)) core$core_fit_rows(x, 1L, 2, linkage, NULL, 1500, NULL, scatter)
-  })
+  for (how in list(c("average", "passes"), c("ward.D2", "centres"))) {
+    method <- list(linkage = how[1], engine = how[2], stats_ties_up_to = 0L, explain = FALSE)
+    core$core_fit_rows(x, "euclidean", 2, method, NULL, 1500, NULL, scatter)
+  }
   rows <- hc_cut(hc_tree(x, "centroid", "cosine"), 3)
   late <- replace(x, 1:8, NA)
   series <- suppressMessages(hc_cut(hc_series(late, remove = "market", min_obs = 9), 3))

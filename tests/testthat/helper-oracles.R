@@ -2,18 +2,9 @@ all_linkages <- c(
   "ward.D", "single", "complete", "average", "mcquitty", "median", "centroid", "ward.D2"
 )
 reducible_linkages <- setdiff(all_linkages, c("median", "centroid"))
+geometric_linkages <- c("ward.D", "ward.D2", "centroid", "median")
 stats_metrics <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
-
-# Internal switches that let small inputs reach every engine and both vector widths.
-with_engine <- function(engine, code) {
-  number <- match(engine, c("planned", "replay", "sweeps", "kd_tree", "line")) - 1L
-  withr::with_options(list(hclustkit.test_engine = number), code)
-}
-
-# A budget that holds the distances between this many clusters, so that small inputs need sweeps.
-with_room_for <- function(clusters, code) {
-  withr::with_options(list(hclustkit.memory = 4 * clusters^2), with_engine("sweeps", code))
-}
+angular_metrics <- c("cosine", "pearson", "spearman", "mantegna")
 
 with_machine <- function(threads, narrow, code) {
   withr::with_options(

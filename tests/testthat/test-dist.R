@@ -166,6 +166,28 @@ test_that("Spearman's distance is that of cor() for rows of any length, tied, eq
     expect_same_bits_everywhere(function() dist(x, "spearman"))
   }
   repeated <- random_rows(40, 80)[sample(40, 120, TRUE), ]
-  tree <- with_engine("sweeps", quiet_tree(repeated, "average", "spearman"))
+  tree <- with_engine("passes", quiet_tree(repeated, "average", "spearman"))
   expect_true(is_exact(tree, dist(repeated, "spearman"), "average"))
+})
+
+test_that("Bray-Curtis is the summed difference over the summed amount, on shared columns", {
+  x <- withr::with_seed(1, matrix(rpois(70 * 19, 2) * runif(70 * 19), 70))
+  x[cbind(1:9, 1:9)] <- NA
+  expected <- utils::combn(70, 2, function(pair) {
+    both <- x[pair, colSums(is.na(x[pair, ])) == 0]
+    sum(abs(both[1, ] - both[2, ])) / sum(both)
+  })
+  expect_equal(c(dist(x, "braycurtis")), c(expected))
+  expect_same_bits_everywhere(function() dist(x, "braycurtis"))
+  for (engine in engines_for("average")) {
+    tree <- with_engine(engine, quiet_tree(x, "average", "braycurtis"))
+    expect_true(is_exact(tree, dist(x, "braycurtis"), "average"))
+  }
+  expect_identical(attr(dist(x, "b"), "method"), "binary")
+  expect_refusal(dist(rbind(a = 1:2, b = c(1, -1)), "braycurtis"), "negative", "\"b\"")
+  empty <- rbind(a = c(0, 0), b = 1:2, c = c(0, 0))
+  expect_identical(c(dist(empty, "braycurtis")), c(1, NA, 1))
+  expect_refusal(
+    with_engine("passes", quiet_tree(empty, "average", "braycurtis")), "missing_distance", "\"c\""
+  )
 })

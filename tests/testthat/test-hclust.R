@@ -47,7 +47,7 @@ test_that("sweeps give the tree of stats, or hand ties to replay", {
     linkage <- pick(reducible_linkages)
     members <- if (seed %% 4 == 0) sample(5, n, TRUE)
     same_tree(
-      with_engine("sweeps", hclust(d, linkage, members)), x86_hclust(d, linkage, members)
+      with_passes(linkage, hclust(d, linkage, members)), x86_hclust(d, linkage, members)
     )
   })
 })
@@ -58,7 +58,7 @@ test_that("distances that are not a metric, or are negative, give the tree of st
     values <- list(sample(4, n^2, TRUE), runif(n^2), rnorm(n^2))[[seed %% 3 + 1]]
     d <- as.dist(matrix(values, n))
     linkage <- pick(all_linkages)
-    ours <- with_engine(pick(c("planned", "sweeps")), suppressWarnings(hclust(d, linkage)))
+    ours <- with_engine(pick(engines_for(linkage)), suppressWarnings(hclust(d, linkage)))
     same_tree(ours, x86_hclust(d, linkage))
   })
 })
@@ -159,7 +159,7 @@ test_that("scaling the distances by any amount scales the heights", {
       expected <- x86_hclust(d, linkage)
       expected$height <- expected$height * factor
       expect_same_tree(hclust(d * factor, linkage), expected)
-      expect_same_tree(with_engine("sweeps", hclust(d * factor, linkage)), expected)
+      expect_same_tree(with_passes(linkage, hclust(d * factor, linkage)), expected)
     }
   }
 })
@@ -188,7 +188,7 @@ test_that("a missing distance is named, whichever engine meets it", {
     m[150, 70] <- value
     for (linkage in all_linkages) {
       expect_refusal(
-        with_engine("sweeps", hclust(as.dist(m), linkage)), "missing_distance", "\"70\" and \"150\""
+        with_passes(linkage, hclust(as.dist(m), linkage)), "missing_distance", "\"70\" and \"150\""
       )
     }
   }

@@ -11,7 +11,8 @@ test_that("in little memory, every linkage and metric gives the tree of a whole 
     )
     weights <- if (seed %% 3 == 0) runif(n, 0.5, 4)
     fit <- function() hc_tree(x, linkage, metric, "none", weights)
-    same_tree(with_room_for(pick(c(2, 10, n %/% 3)), fit()), with_engine("replay", fit()), 1e-9)
+    ours <- with_room_for(pick(c(2, 10, n %/% 3)), linkage, fit(), metric)
+    same_tree(ours, with_engine("stats", fit()), 1e-9)
   })
 })
 
@@ -19,7 +20,7 @@ test_that("ties, offsets and near-duplicates still give closest pairs", {
   expect_for_seeds(1:200, function(seed) {
     x <- random_rows(pick(10:160), pick(c(3, 20)), pick(shapes))
     linkage <- pick(all_linkages)
-    is_exact(with_room_for(pick(c(2, 20)), quiet_tree(x, linkage)), dist(x), linkage)
+    is_exact(with_room_for(pick(c(2, 20)), linkage, quiet_tree(x, linkage)), dist(x), linkage)
   })
 })
 
@@ -34,7 +35,7 @@ test_that("centres keep the digits of tight clumps, near-duplicates and nearly p
     linkage <- pick(c("ward.D2", "centroid", "median", "average", "mcquitty"))
     metric <- if (linkage %in% geometric_linkages) "euclidean" else "cosine"
     weights <- if (seed %% 2 == 0) sample(4, n, TRUE)
-    tree <- with_room_for(2, quiet_tree(x, linkage, metric, weights = weights))
+    tree <- with_room_for(2, linkage, quiet_tree(x, linkage, metric, weights = weights), metric)
     is_exact(tree, dist(x, metric), linkage, weights)
   })
 })
@@ -43,19 +44,43 @@ test_that("a cluster that grows one by one gives its first members next to no we
   # Under mcquitty, 1,200 halvings take a weight below the least double.
   x <- diag(1300) * (1:1300)^2
   fit <- function() hc_tree(x, "mcquitty", "manhattan", "none")
-  expect_same_tree(with_room_for(20, fit()), with_engine("replay", fit()), 1e-10)
+  expect_same_tree(with_room_for(20, "mcquitty", fit()), with_engine("stats", fit()), 1e-10)
 })
 
 test_that("every vector width and thread count gives the same bits", {
   withr::local_seed(1)
   for (x in list(random_rows(1200, 12, "answers"), star_rows(1200, 40))) {
     for (linkage in all_linkages) {
-      expect_same_bits_everywhere(function() with_room_for(300, quiet_tree(x, linkage)))
+      expect_same_bits_everywhere(function() with_room_for(300, linkage, quiet_tree(x, linkage)))
     }
   }
 })
 
-test_that("the planner keeps to the budget by itself", {
+test_that("the memory that a fit takes follows the budget", {
+  skip_on_cran()
+  skip_if_not(file.exists("/proc/self/status"))
+  peak_bytes <- function(budget) {
+    callr::r(args = list(budget), function(budget) {
+      peak <- function() {
+        1024 * as.double(
+          gsub("\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE))
+        )
+      }
+      options(hclustkit.memory = budget)
+      set.seed(1)
+      x <- matrix(runif(8000 * 30), ncol = 30)
+      hclustkit::hc_tree(x[1:9, ])
+      before <- peak()
+      hclustkit::hc_tree(x, "average", "canberra")
+      peak() - before
+    })
+  }
+  # All distances take 256 MB. The allowance is for the copies of the data and the tree.
+  expect_lt(peak_bytes(2e7), 2e7 + 2e7)
+  expect_gt(peak_bytes(2e9), 1e8)
+})
+
+test_that("a small budget changes no tree", {
   withr::local_seed(2)
   x <- random_rows(2500, 30)
   for (linkage in c("average", "median")) {

@@ -1,10 +1,8 @@
-engines <- c("planned", "replay", "sweeps", "kd_tree", "line")
-
 test_that("without ties every engine gives the tree of stats", {
   expect_for_seeds(1:1200, function(seed) {
     x <- random_rows(pick(c(2:20, 20:300)), pick(c(1, 1, 2, 3, 6, 15)), pick(c("normal", "tiny")))
     linkage <- pick(all_linkages)
-    ours <- with_engine(pick(engines), quiet_tree(x, linkage))
+    ours <- with_any_engine(linkage, x, quiet_tree(x, linkage))
     same_tree(ours, stats_tree(x86_dist(x), linkage), 1e-10)
   })
 })
@@ -31,7 +29,7 @@ test_that("every engine merges a closest pair at each step, on any shape", {
   expect_for_seeds(1:1000, function(seed) {
     x <- random_rows(pick(3:70), pick(c(1, 2, 2, 3, 5)), pick(shapes))
     linkage <- pick(all_linkages)
-    is_exact(with_engine(pick(engines[-1]), quiet_tree(x, linkage)), dist(x), linkage)
+    is_exact(with_any_engine(linkage, x, quiet_tree(x, linkage)), dist(x), linkage)
   })
 })
 
@@ -40,11 +38,12 @@ test_that("every valid metric works in every engine, with missing values where a
     x <- random_rows(pick(3:60), pick(8:10), pick(c("normal", "rounded")))
     linkage <- pick(all_linkages)
     geometric <- linkage %in% geometric_linkages
-    metric <- pick(if (geometric) angular_metrics else metric_names)
+    metric <- pick(if (geometric) angular_metrics else c(stats_metrics, angular_metrics))
     if (!geometric && seed %% 2 == 0) x[cbind(1:3, 2:4)] <- NA
     d <- dist(x, metric, p = 3)
     if (geometric && metric != "mantegna") d <- sqrt(2 * d)
-    is_exact(with_engine(pick(engines), quiet_tree(x, linkage, metric, p = 3)), d, linkage) &&
+    tree <- with_any_engine(linkage, x, quiet_tree(x, linkage, metric, p = 3), metric)
+    is_exact(tree, d, linkage) &&
       is_exact(hc_tree(dist(x, metric, p = 3), linkage), d, linkage)
   })
 })
@@ -79,7 +78,9 @@ test_that("real tables, full of ties, are clustered exactly", {
     x <- as.matrix(x)
     for (linkage in all_linkages) {
       expect_same_tree(quiet_tree(x, linkage), stats_tree(x86_dist(x), linkage))
-      expect_true(is_exact(with_engine("kd_tree", quiet_tree(x, linkage)), dist(x), linkage))
+      for (engine in engines_for(linkage, ncol(x))) {
+        expect_true(is_exact(with_engine(engine, quiet_tree(x, linkage)), dist(x), linkage))
+      }
     }
   }
 })
@@ -99,7 +100,7 @@ test_that("whole weights give the tree of the repeated rows", {
     weights <- sample(4, n, TRUE)
     linkage <- pick(all_linkages)
     scale <- pick(c("none", "sd", "range", if (n > 10) "mad"))
-    ours <- with_engine(pick(engines), hc_tree(x, linkage, scale = scale, weights = weights))
+    ours <- with_any_engine(linkage, x, hc_tree(x, linkage, scale = scale, weights = weights))
     repeated <- hc_tree(x[rep(seq_len(n), weights), , drop = FALSE], linkage, scale = scale)
     k <- pick(seq_len(n))
     isTRUE(all.equal(ours$height, utils::tail(repeated$height, n - 1))) &&
@@ -126,7 +127,8 @@ test_that("very large and very small values scale the heights and keep the merge
     for (factor in c(1e-300, 1e155, 1e300)) {
       expected <- quiet_tree(x, linkage)
       expected$height <- expected$height * factor
-      expect_same_tree(with_engine(pick(engines), quiet_tree(x * factor, linkage)), expected, 1e-10)
+      ours <- with_any_engine(linkage, x, quiet_tree(x * factor, linkage))
+      expect_same_tree(ours, expected, 1e-10)
       expect_same_tree(hc_tree(dist(x) * factor, linkage), expected, 1e-10)
     }
   }
@@ -139,7 +141,22 @@ test_that("very large and very small values scale the heights and keep the merge
   expect_refusal(quiet_tree(cbind(c(0, 1e-100, 1e300), 0), "single"), "range", "differ in size")
 })
 
-test_that("hard shapes with more than 65,536 rows finish", {
+# The distance between each two groups of points in the plane, from the linkage's definition.
+between_groups <- function(x, group, linkage) {
+  if (linkage == "complete") {
+    hulls <- lapply(
+      split(seq_along(group), group), function(i) i[grDevices::chull(x[i, , drop = FALSE])]
+    )
+    d <- as.matrix(stats::dist(x[unlist(hulls), ]))
+    owner <- group[unlist(hulls)]
+    return(stats::as.dist(tapply(d, list(owner[row(d)], owner[col(d)]), max)))
+  }
+  size <- tabulate(group)
+  factor <- if (linkage == "ward.D2") stats::as.dist(2 / outer(1 / size, 1 / size, "+")) else 1
+  stats::dist(rowsum(x, group) / size) * sqrt(factor)
+}
+
+test_that("hard shapes with more than 65,536 rows merge closest pairs", {
   withr::local_seed(5)
   n <- 70000
   hard <- list(
@@ -149,10 +166,20 @@ test_that("hard shapes with more than 65,536 rows finish", {
     outlier = rbind(random_rows(n - 1, 2), 1e12)
   )
   for (x in hard) {
-    for (linkage in c("single", "complete", "ward.D2", "centroid")) {
-      expect_identical(sort(quiet_tree(x, linkage)$order), seq_len(n))
+    for (linkage in c("complete", "ward.D2", "centroid")) {
+      tree <- quiet_tree(x, linkage)
+      expect_identical(sort(tree$order), seq_len(n))
+      for (k in c(2, 9, 70)) {
+        group <- suppressWarnings(hc_cut(tree, k))$cluster
+        expect_equal(tree$height[n - k + 1], min(between_groups(x, group, linkage)))
+      }
     }
   }
+  expect_identical(quiet_tree(hard$identical, "single")$height, rep(0, n - 1))
+  expect_equal(
+    max(quiet_tree(hard$outlier, "single")$height),
+    sqrt(min(rowSums((hard$outlier[-n, ] - 1e12)^2)))
+  )
   expect_identical(quiet_tree(hard$grid, "single")$height, rep(1, n - 1))
   expect_identical(quiet_tree(hard$widening, "single")$height, as.double(2:n))
   # Ward's heights account for the whole sum of squares.
@@ -226,7 +253,7 @@ test_that("likely mistakes are refused", {
   expect_refusal(hc_tree(dist(1:3), scale = "sd"), "argument", "do not apply")
   expect_refusal(quiet_tree(rbind(a = 1:3, b = 2), "average", "pearson"), "constant_row", "\"b\"")
   zeros <- rbind(a = c(0, 0), b = 1:2, c = c(0, 0))
-  for (engine in engines) {
+  for (engine in engines_for("single", 2, "canberra")) {
     expect_refusal(
       with_engine(engine, quiet_tree(zeros, "single", "canberra")), "missing_distance",
       "\"a\" and \"c\""

@@ -39,10 +39,12 @@ test_that("any number of daemons gives the bits of a local run, and keeps no dat
   x <- rbind(random_rows(300, 12, "duplicated"), random_rows(300, 12) + 20 * (1:300 %% 3))
   gappy <- replace(x, c(5, 700), NA)
   all_results <- function(workers) {
-    trees <- with_room_for(100, c(
-      lapply(all_linkages, function(linkage) hc_tree(x, linkage, scale = "sd", workers = workers)),
-      list(hc_tree(gappy, "average", "pearson", workers = workers))
-    ))
+    trees <- c(
+      lapply(all_linkages, function(linkage) {
+        with_room_for(100, linkage, hc_tree(x, linkage, scale = "sd", workers = workers))
+      }),
+      list(with_room_for(100, "average", hc_tree(gappy, "average", "pearson", workers = workers)))
+    )
     list(
       lapply(trees, `[`, c("merge", "height")), resample(60, workers),
       with_engine("kd_tree", hc_tree(x[, 1:2], "average", workers = workers)$height),
@@ -69,7 +71,11 @@ test_that("the tasks of a daemon that dies run elsewhere, and with none left it 
   skip_on_os("windows")
   pids <- local_daemons(2)
   signal_soon(pids[1], tools::SIGKILL)
-  result <- resample(1500, "test")
+  # The signal comes from another process, so the work goes on until it has arrived.
+  for (attempt in 1:50) {
+    result <- resample(1500, "test")
+    if (mirai::info("test")[["connections"]] < 2L) break
+  }
   expect_identical(mirai::info("test")[["connections"]], 1L)
   expect_identical(result, resample(1500, NULL))
   signal_soon(pids[2], tools::SIGKILL)

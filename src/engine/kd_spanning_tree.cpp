@@ -1,0 +1,69 @@
+#include "engine/kd_spanning_tree.h"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "driver/boruvka.h"
+#include "index/kd_nearest.h"
+
+namespace hk {
+namespace {
+
+// Tags are components.
+struct NearestForeign : OpensAll {
+  static constexpr int kSorted = 2;
+  double component;
+  double limit;
+  Index found = kNone;
+
+  template <class V>
+  HK_INLINE V bound(const V& gap2, const V& low, const V& high) const {
+    return choose((low == component) & (high == component), V(kInfinity), gap2);
+  }
+  HK_INLINE void visit(Index other, double distance) {
+    found = distance < limit ? other : found;
+    limit = distance;
+  }
+};
+
+class KdForeignSearch : public ForeignSearch {
+ public:
+  KdForeignSearch(KdTree& tree, Context& context) : tree_(tree), context_(context) {}
+
+  void set_components(Span<const Index> component_of) override {
+    context_.parallel_each(tree_.size(), 1,
+                           [&](Index slot) { tree_.tag(slot) = component_of[slot]; });
+    tree_.refit_tags(context_);
+  }
+  Neighbour nearest_foreign(Index slot, double limit) const override {
+    return search<false>(slot, limit);
+  }
+  double clearance(Index first) const override {
+    static_assert(kBlock == KdTree::kLeaf);
+    return search<true>(first, kInfinity).distance;
+  }
+
+ private:
+  template <bool kFromLeaf>
+  Neighbour search(Index slot, double limit) const {
+    return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
+      NearestForeign query{{}, tree_.tag(slot), std::min(limit, DBL_MAX)};
+      tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
+      return Neighbour{query.found, query.limit};
+    });
+  }
+
+  KdTree& tree_;
+  Context& context_;
+};
+
+}  // namespace
+
+Merges kd_spanning_tree(KdTree tree, Context& context) {
+  context.begin_stage("Merging", 2.0 * tree.size());
+  const NeighbourLists lists = few_nearest(tree, context);
+  KdForeignSearch search(tree, context);
+  return span(lists, &search, context);
+}
+
+}  // namespace hk

@@ -1,0 +1,13 @@
+// Single linkage by Boruvka's method on a k-d tree (March, Ram and Gray 2010,
+// doi:10.1145/1835804.1835882).
+#pragma once
+
+#include "index/kd_tree.h"
+#include "tree/merges.h"
+
+namespace hk {
+
+// The edges of the spanning tree between slots, in no order, with squared lengths.
+Merges kd_spanning_tree(KdTree tree, Context& context);
+
+}  // namespace hk

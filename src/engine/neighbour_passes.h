@@ -1,0 +1,33 @@
+// A tree in a few passes over the pairs, for any metric and in bounded memory.
+//
+// Each neighbour pass finds neighbour lists, and all that they prove is merged. Once the clusters
+// that are left fit in a matrix, the same is done on ever smaller matrices, and the
+// stats-compatible driver finishes.
+#pragma once
+
+#include <vector>
+
+#include "index/passes.h"
+
+namespace hk {
+
+struct PassSettings {
+  Linkage linkage;
+  double margin;  // for near ties; with one, an attempt ends as soon as it meets any
+  double memory;  // bytes
+  // The stats-compatible driver is faster than neighbour passes up to this many clusters.
+  Index stats_up_to;
+};
+
+// Both append their merges to `attempt`, children first but not in order of height.
+
+// For stored distances and a reducible linkage. It needs at most one more copy of them.
+void merge_stored(const PairSource& source, std::vector<double> weights,
+                  const PassSettings& settings, Attempt& attempt, Context& context);
+
+// For data and a reducible linkage other than single, carrying on from `partition`. `points` are
+// the objects of `passes`. Where neighbour lists prove too little, cached rows take their place.
+void merge_computed(const Points& points, const Passes& passes, Partition& partition,
+                    const PassSettings& settings, Attempt& attempt, Context& context);
+
+}  // namespace hk

@@ -1,0 +1,112 @@
+#include "engine/spanning_tree.h"
+
+#include <algorithm>
+
+#include "base/union_find.h"
+#include "driver/boruvka.h"
+#include "linkage/contraction.h"
+
+namespace hk {
+namespace {
+
+// Shorter lists leave the components around hubs apart, which takes a second neighbour pass.
+constexpr Index kFirstLength = 16;
+constexpr Index kLongest = 128;
+
+// The two members that make an edge between groups. They matter, because a group may hold a longer
+// edge than this one, and then it joins only part of the group.
+Merge find_ends(const PairSource& source, Span<const Index> xs, Span<const Index> ys, double length,
+                Context& context) {
+  constexpr Offset kSide = 256;
+  std::vector<double> values(std::min(kSide, xs.size()) * std::min(kSide, ys.size()));
+  Merge best{kNone, kNone, kInfinity};
+  for (Offset x = 0; x < xs.size(); x += kSide) {
+    for (Offset y = 0; y < ys.size(); y += kSide) {
+      const Span<const Index> rows = xs.slice(x, std::min(x + kSide, xs.size()));
+      const Span<const Index> columns = ys.slice(y, std::min(y + kSide, ys.size()));
+      source.block(rows, columns, values.data());
+      const double* first = values.data();
+      const Offset k = std::min_element(first, first + rows.size() * columns.size()) - first;
+      if (values[k] < best.height)
+        best = {rows[k / columns.size()], columns[k % columns.size()], values[k]};
+      if (best.height <= length) return best;
+      context.checkpoint();
+    }
+  }
+  return best;
+}
+
+// Turns lists of lower bounds into lists of distances. The radius stays, and cuts each list short.
+NeighbourLists measured(const NeighbourLists& bounds, const PairSource& source, Context& context) {
+  NeighbourLists lists(bounds.size(), bounds.length(), context);
+  context.parallel_each(bounds.size(), 300 + 40 * source.pair_cost(), [&](Index object) {
+    Index others[kFirstLength];
+    double distances[kFirstLength];
+    const Index count = bounds.length();
+    for (Index k = 0; k < count; ++k) others[k] = bounds.of(object)[k].id;
+    source.block({&object, 1}, {others, count}, distances);
+    lists.cap(object, bounds.radius(object));
+    for (Index k = 0; k < count; ++k) lists.offer(object, others[k], distances[k]);
+  });
+  return lists;
+}
+
+// pass_over_groups(groups, length) gives the neighbour lists of components.
+template <class NeighbourPass>
+Merges span_by_passes(const PairSource& source, const NeighbourLists& first_lists,
+                      NeighbourPass pass_over_groups, Context& context) {
+  const Index n = source.size();
+  Merges edges = span(first_lists, nullptr, context);
+  Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
+  UnionFind components(n, context);
+  for (Index done = 0; count_of(edges) < n - 1;) {
+    for (; done < count_of(edges); ++done) {
+      const Index a = components.find(edges[done].a);
+      const Index b = components.find(edges[done].b);
+      components.attach(std::max(a, b), std::min(a, b));
+      partition.merge(std::min(a, b), std::max(a, b), edges[done].height);
+    }
+    Groups groups = partition.groups(partition.clusters_by_size());
+    // In order, the members of a group are read in step with the rows of a stored source.
+    for (Index g = 0; g < groups.size(); ++g) {
+      std::sort(groups.members.begin() + groups.start[g],
+                groups.members.begin() + groups.start[g + 1]);
+    }
+    const Index length =
+        std::min(groups.size() - 1, std::min(kLongest, kFirstLength * (n / groups.size())));
+    Merges more = span(pass_over_groups(groups, length), nullptr, context);
+    if (more.empty()) break;
+    context.parallel_for(count_of(more), 1.0 * n * n, [&](Index i, int) {
+      more[i] =
+          find_ends(source, groups.of(more[i].a), groups.of(more[i].b), more[i].height, context);
+    });
+    edges.insert(edges.end(), more.begin(), more.end());
+  }
+  return edges;
+}
+
+}  // namespace
+
+Merges spanning_tree(const Triangle& distances, Context& context) {
+  const auto pass_over_groups = [&](const Groups& groups, Index length) {
+    return neighbour_pass(contract(distances, groups, Linkage::kSingle, context), length, {},
+                          context);
+  };
+  const Index length = std::min(distances.size() - 1, kFirstLength);
+  return span_by_passes(distances, neighbour_pass(distances, length, {}, context), pass_over_groups,
+                        context);
+}
+
+Merges spanning_tree(const Points& points, const Passes& passes, Context& context) {
+  const auto pass_over_groups = [&](const Groups& groups, Index length) {
+    return passes.neighbour_pass(&groups, length, Reading::kDistances);
+  };
+  const Index length = std::min(points.size() - 1, kFirstLength);
+  const NeighbourLists lists =
+      LowerBounds::suits(points.rows(), points.chosen(), points.measure(), context)
+          ? measured(passes.neighbour_pass(nullptr, length, Reading::kBounds), points, context)
+          : passes.neighbour_pass(nullptr, length, Reading::kDistances);
+  return span_by_passes(points, lists, pass_over_groups, context);
+}
+
+}  // namespace hk

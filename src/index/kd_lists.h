@@ -1,0 +1,15 @@
+// Every point's few nearest neighbours in a k-d tree.
+//
+// The points of a leaf search together, one to a lane. They share the walk through the tree, and
+// keep their lists in order without a branch.
+#pragma once
+
+#include "index/kd_tree.h"
+#include "index/neighbour_lists.h"
+
+namespace hk {
+
+// Of slots, by squared distance. No slot may be dead. Ties fall in no stated order.
+NeighbourLists lists_by_leaf(const KdTree& tree, Context& context);
+
+}  // namespace hk

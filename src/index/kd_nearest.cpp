@@ -1,0 +1,86 @@
+#include "index/kd_nearest.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cfloat>
+
+#include "index/kd_lists.h"
+
+namespace hk {
+namespace {
+
+// With this many neighbours of each point, the first rounds need almost no searches.
+constexpr Index kNeighbours = 3;
+// In more dimensions the points of a leaf have too few neighbours in common to search together.
+constexpr Index kMostColumnsByLeaf = 4;
+
+struct FewNearest : OpensAll {
+  static constexpr int kSorted = kNeighbours + 1;
+  NeighbourLists& lists;
+  Index list;
+  double limit = DBL_MAX;
+
+  template <class V>
+  HK_INLINE V bound(const V& gap2, const V& /*low*/, const V& /*high*/) const {
+    return gap2;
+  }
+  HK_INLINE void visit(Index other, double distance) {
+    lists.offer(list, other, distance);
+    limit = std::min(limit, lists.radius(list));
+  }
+};
+
+Index list_nearest(const KdTree& tree, Index slot, NeighbourLists& lists, Index list, bool wide) {
+  return vectorised(wide, [&](auto target) HK_KERNEL {
+    FewNearest query{{}, lists, list};
+    return tree.search<Vec<decltype(target)>, false>(slot, query);
+  });
+}
+
+NeighbourLists lists_by_point(const KdTree& tree, Context& context) {
+  const Index n = tree.size();
+  NeighbourLists lists(n, std::min(kNeighbours, n - 1), context);
+  context.parallel_ranges(n, 100.0 * tree.dimension(), [&](Index first, Index last, int) {
+    for (Index slot = first; slot < last; ++slot) {
+      list_nearest(tree, slot, lists, slot, context.wide_vectors());
+    }
+    context.advance(last - first);
+  });
+  return lists;
+}
+
+}  // namespace
+
+NeighbourLists few_nearest(const KdTree& tree, Context& context) {
+  return tree.dimension() <= kMostColumnsByLeaf ? lists_by_leaf(tree, context)
+                                                : lists_by_point(tree, context);
+}
+
+bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& context) {
+  const Offset n = tree.size();
+  const Index p = tree.dimension();
+  const auto mean_work = [&](Index samples) {
+    const auto slot_of = [&](Index i) {
+      return static_cast<Index>(n * (2 * i + 1) / (Offset{2} * samples));
+    };
+    // A search starts from a slot, so the sample is moved for the while.
+    std::vector<double> home(far ? Offset{samples} * p : 0);
+    for (Index i = 0; i < count_of(home); ++i) {
+      double& value = tree.value(slot_of(i / p), i % p);
+      const auto opposite = static_cast<Index>((slot_of(i / p) + n * 3 / 7) % n);
+      home[i] = std::exchange(value, (value + tree.value(opposite, i % p)) / 2);
+    }
+    NeighbourLists lists(samples, kNeighbours, context);
+    std::atomic<Offset> opened{0};
+    context.parallel_for(samples, 0.2 * samples * tree.size() * p, [&](Index i, int) {
+      opened += list_nearest(tree, slot_of(i), lists, i, context.wide_vectors());
+    });
+    for (Index i = 0; i < count_of(home); ++i) tree.value(slot_of(i / p), i % p) = home[i];
+    return static_cast<double>(opened) / samples;
+  };
+  // Where the tree is of no use each search reads all of it, and a few are enough to tell.
+  return mean_work(4) < 3 * most_work &&
+         mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64))) < most_work;
+}
+
+}  // namespace hk

@@ -1,0 +1,17 @@
+// The nearest few points to each point of a k-d tree, and what finding them costs.
+#pragma once
+
+#include "index/kd_tree.h"
+#include "index/neighbour_lists.h"
+
+namespace hk {
+
+// By slot, with squared distances.
+NeighbourLists few_nearest(const KdTree& tree, Context& context);
+
+// Whether a search for a few neighbours opens fewer than `most_work` leaves and nodes, on average
+// over a fixed sample. Unlike a clock, that is the same on every machine. The searches start from
+// points, or if `far` from halfway between two of them.
+bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& context);
+
+}  // namespace hk

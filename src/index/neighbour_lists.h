@@ -1,0 +1,72 @@
+// Each object's few nearest neighbours, and the neighbour pass over all pairs that finds them.
+#pragma once
+
+#include "metric/pair_source.h"
+#include "tree/merges.h"
+
+namespace hk {
+
+struct Neighbour {
+  Index id = kNone;
+  double distance = kInfinity;
+
+  // The tie rule of every engine but the stats-compatible driver: by distance, then by id xor the
+  // asker's. The second key is the same from both ends, so a mutual pair always exists, and on a
+  // grid there are many.
+  bool loses_to(Index other, double other_distance, Index asker) const {
+    if (__builtin_expect(other_distance != distance, 1)) return other_distance < distance;
+    return static_cast<std::uint32_t>(other ^ asker) < static_cast<std::uint32_t>(id ^ asker);
+  }
+};
+
+class NeighbourLists {
+ public:
+  // Every list must then be written.
+  NeighbourLists(Index n, Index length) : length_(length), entries_(Offset{n} * length) {}
+  // Lists start full of placeholders, at infinite distance and with id kNone.
+  NeighbourLists(Index n, Index length, Context& context) : NeighbourLists(n, length) {
+    context.parallel_each(n, 2.0 * length, [&](Index i) {
+      std::fill_n(&entries_[Offset{i} * length], length, Neighbour());
+    });
+  }
+
+  Index size() const { return static_cast<Index>(entries_.size() / length_); }
+  Index length() const { return length_; }
+  // Nearest first. Offers fall in place under the tie rule.
+  Span<const Neighbour> of(Index object) const {
+    return {&entries_[Offset{object} * length_], length_};
+  }
+  Span<Neighbour> writable(Index object) { return {&entries_[Offset{object} * length_], length_}; }
+  // No object off the list is nearer than this.
+  double radius(Index object) const { return of(object)[length_ - 1].distance; }
+
+  // Gives an empty list a radius: it then takes no offer beyond `distance`.
+  void cap(Index object, double distance) {
+    std::fill_n(&entries_[Offset{object} * length_], length_, Neighbour{kNone, distance});
+  }
+
+  // The outcome does not depend on the order of the offers.
+  void offer(Index object, Index other, double distance) {
+    HK_ASSERT(object >= 0 && object < size());
+    Neighbour* list = &entries_[Offset{object} * length_];
+    Index place = length_ - 1;
+    if (!list[place].loses_to(other, distance, object)) return;
+    for (; place > 0 && list[place - 1].loses_to(other, distance, object); --place) {
+      list[place] = list[place - 1];
+    }
+    list[place] = {other, distance};
+  }
+
+  // Offers a whole list, which is in order.
+  void absorb(Index object, Span<const Neighbour> sorted);
+
+ private:
+  Index length_;
+  Buffer<Neighbour> entries_;
+};
+
+// One pass over the pairs. Throws for a missing distance.
+NeighbourLists neighbour_pass(const TileSource& source, Index length, Share share,
+                              Context& context);
+
+}  // namespace hk

@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "analysis/quality.h"
+#include "analysis/stability.h"
+#include "fit/fit.h"
+#include "metric/points.h"
+#include "support.h"
+#include "tree/cophenetic.h"
+#include "tree/leaf_order.h"
+
+namespace hk {
+namespace {
+
+Numbers heights_for(MatrixView data, const Request& request) {
+  return same_everywhere(
+      [&](Context& context) { return heights_of(fit_rows(data, {}, request, context)); });
+}
+
+// What is done with a finished tree.
+Numbers analyse(MatrixView data, Context& context) {
+  const Index n = data.rows;
+  const Request request{Linkage::kAverage, Numbers(n, 1)};
+  const Merges merges = fit_rows(data, {}, request, context);
+  std::vector<int> left(n - 1), right(n - 1), order(n);
+  assemble(merges, left, right, order, context);
+  const Numbers heights = heights_of(merges);
+  const Dendrogram tree{left, right, heights};
+  const Rows rows(data, {}, context);
+  const Points points(rows, {}, context.wide_vectors());
+  const std::vector<char> swaps = optimal_swaps(tree, points, sequence(n), context);
+  Numbers result(swaps.begin(), swaps.end());
+  const CopheneticRows cophenetic(tree, sequence(n));
+  result.push_back(correlate_rows(cophenetic, cophenetic, n, context));
+  const Crossing crossing{
+      [&](auto rows, auto columns, double* out) { points.block(rows, columns, out); }, 2};
+  const Members members{sequence(n), Numbers(n, 1), {0, n / 3, n}};
+  result.push_back(score_cuts(crossing, members, {{0, 1}}, context).silhouette[0]);
+  Numbers values(data.data, data.data + Offset{n} * data.columns);
+  const Original original(tree, std::vector<Index>(n, 0), 3, n - 1);
+  for (const Recurrence& replicate :
+       bootstrap({values.data(), data.columns, n}, sequence(n), {{}, request, false, {}, 2},
+                 original, sequence(6), context)) {
+    result.push_back(replicate.jaccard[0]);
+  }
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("every engine gives the heights of the stats engine") {
+  for (const MatrixView data : {random_rows(2100, 3), random_rows(1100, 30)}) {
+    for (const LinkageTraits& linkage : kLinkages) {
+      Request request{linkage.id, Numbers(data.rows, 1), false, kInfinity, Engine::kStats};
+      const Numbers expected = heights_for(data, request);
+      const auto check = [&](Engine engine, double memory) {
+        INFO(linkage.name << " in " << kEngines[static_cast<int>(engine)].name);
+        request.forced = engine;
+        request.memory = memory;
+        const Numbers heights = heights_for(data, request);
+        const auto close = [](double x, double y) { return std::fabs(x - y) <= 1e-10 * y; };
+        CHECK(std::equal(heights.begin(), heights.end(), expected.begin(), expected.end(), close));
+      };
+      if (is_reducible(linkage.id)) {
+        check(Engine::kNeighbourPasses, kInfinity);
+        check(Engine::kNeighbourPasses, 1e6);
+      }
+      if (request.on_squares()) check(Engine::kCentres, 1e6);
+      if (linkage.is(LinkageTraits::kInStats) && linkage.id != Linkage::kWardD) {
+        check(Engine::kKdTree, kInfinity);
+      }
+    }
+  }
+}
+
+TEST_CASE("what is done with a tree has the same bits everywhere") {
+  same_everywhere([](Context& context) { return analyse(random_rows(700, 12), context); });
+}
+
+TEST_CASE("the steps that use threads only on large inputs have the same bits everywhere") {
+  Numbers ratings = random_values();
+  for (double& value : ratings) value = std::round(value * 40);
+  heights_for(rows_of(ratings, 3200, 2), {Linkage::kAverage, Numbers(3200, 1), true});
+  heights_for(rows_of(ratings, 30000, 2), {Linkage::kAverage, Numbers(30000, 1)});
+  for (const Index p : {1, 2})
+    heights_for(random_rows(40000, p), {Linkage::kSingle, Numbers(40000, 1)});
+}
+
+}  // namespace hk
