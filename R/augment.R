@@ -26,22 +26,18 @@ objects_of_rows <- function(data, tree) {
   table <- as_table(data)
   own <- tree_objects(tree, all = TRUE)
   rows <- if (!anyDuplicated(own$labels)) table_objects(table, own, "`data`")
-  # Row numbers are given afresh whenever names are dropped, so features come before them.
-  if (!is.null(rows$labels) && (length(rows$key) || is.character(table$labels))) {
-    return(join_objects(rows, own))
-  }
   columns <- feature_columns(table, tree)
-  by_position <- function() {
-    join_objects(new_objects(length(table$rows), rows$labels, "`data`"), own)
+  if (!is.null(rows$labels)) {
+    places <- join_objects(rows, own)
+    numbers <- !length(rows$key) && !is.character(table$labels)
+    return(if (numbers) confirm_row_numbers(places, table, columns, tree) else places)
   }
+  by_position <- function() join_objects(new_objects(length(table$rows), NULL, "`data`"), own)
   if (length(columns) && has_data(tree)) {
     places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
     if (!is.null(places)) {
       return(places)
     }
-  }
-  if (!is.null(rows$labels)) {
-    return(by_position())
   }
   # The row names of a sorted data frame still tell where its rows came from.
   numbered <- is.null(own$labels) && length(table$labels) == own$count &&
@@ -55,6 +51,17 @@ objects_of_rows <- function(data, tree) {
     inform("position", "`data` has no labels to match, so its rows are taken in the fitted order.")
   }
   places
+}
+
+# Row numbers are given afresh whenever names are dropped, so features that contradict them win.
+confirm_row_numbers <- function(places, table, columns, tree) {
+  if (!length(columns) || !has_data(tree)) {
+    return(places)
+  }
+  x <- table_matrix(table, columns, "data")
+  agree <- all(x == tree$data[places, , drop = FALSE], na.rm = TRUE)
+  found <- if (!agree) match_features(x, tree$data, function() places)
+  if (is.null(found)) places else found
 }
 
 # The positions of the tree's features in a table, or NULL if it lacks any.

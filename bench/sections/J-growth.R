@@ -33,6 +33,4 @@ legend(
   col = colours, bty = "n"
 )
 invisible(dev.off())
-cat(
-  "\n## J. Time against rows\n\n![Time against rows, for hclustkit and its peers](bench/growth.png)\n"
-)
+cat("\n## J. Time against rows\n\n![Time against rows](bench/growth.png)\n")

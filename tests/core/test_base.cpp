@@ -61,25 +61,18 @@ TEST_CASE("an exception in a task reaches the caller") {
   CHECK_THROWS_AS(context.parallel_for(500, 1e9, fail), std::range_error);
 }
 
-TEST_CASE("a context inside a context inside another still stops") {
-  QuietHost host;
-  Context root(host, 2, false);
-  bool stopped = false;
-  const auto body = [&](Index task, int) {
-    if (task == 1) throw std::range_error("stop");
-    Context child(&root);
-    Context grandchild(&child);
-    for (int wait = 0; wait < 20000 && !stopped; ++wait) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      try {
-        grandchild.checkpoint();
-      } catch (...) {
-        stopped = true;
-      }
+TEST_CASE("a stop by the host reaches a context inside a context") {
+  struct StoppingHost : QuietHost {
+    void poll(const char* /*stage*/, double /*fraction_done*/) override {
+      throw std::range_error("stop");
     }
-  };
-  CHECK_THROWS_AS(root.parallel_for(2, 1e9, body), std::range_error);
-  CHECK(stopped);
+  } host;
+  Context root(host, 1, false);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  CHECK_THROWS_AS(root.checkpoint(), std::range_error);
+  Context child(&root);
+  Context grandchild(&child);
+  CHECK_THROWS(grandchild.checkpoint());
 }
 
 }  // namespace hk

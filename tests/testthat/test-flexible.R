@@ -48,7 +48,7 @@ test_that("what takes a tree takes a flexible one", {
     expect_gt(min(withr::with_seed(1, hc_stability(groups, 20))$groups$jaccard), 0.5)
   }
   changed <- hc_sensitivity(hc_cut(kept, 4), linkage = c("average", "flexible"))
-  expect_identical(max(changed$changes$ari), 1)
+  expect_identical(max(changed$variants$ari), 1)
 })
 
 test_that("what flexible linkage cannot take is refused", {

@@ -99,6 +99,8 @@ test_that("features come before row numbers that were given afresh", {
   for (rows in list(101:150, order(y$Sepal.Width))) {
     expect_identical(as.integer(augment(groups, y[rows, ])$.cluster), unname(groups$cluster[rows]))
   }
+  part <- hc_cut(hc_tree(x[1:100, ]), 2)
+  expect_identical(as.integer(augment(part, x)$.cluster), c(unname(part$cluster), rep(NA, 50)))
 })
 
 test_that("a second column of the same labels does not take over", {
