@@ -4,30 +4,26 @@
 #include <cmath>
 
 #include "analysis/lingoes.h"
-#include "base/sort.h"
 #include "fit/fit.h"
 #include "metric/points.h"
+#include "metric/standardise.h"
 
 namespace hk {
 
 void rank_each(Panel series, Context& context) {
-  context.parallel_ranges(series.series, 20.0 * (series.days + 1),
-                          [&](Index first, Index last, int) {
-                            std::vector<Keyed> sorted(series.days);
-                            std::vector<Keyed> spare(series.days);
-                            for (Index s = first; s < last; ++s) {
-                              const Span<double> values = series[s];
-                              Index count = 0;
-                              for (Index day = 0; day < series.days; ++day) {
-                                if (!std::isnan(values[day])) sorted[count++] = {values[day], day};
-                              }
-                              sort_keyed({sorted.data(), count}, spare.data());
-                              for (Index i = 0, rank = 0; i < count; ++i) {
-                                if (i > 0 && sorted[i].key > sorted[i - 1].key) rank = i;
-                                values[sorted[i].item] = rank;
-                              }
-                            }
-                          });
+  const auto rank_some = [&](Index first, Index last, int) {
+    Ranker ranker;
+    std::vector<Index> doubled(series.days);
+    for (Index s = first; s < last; ++s) {
+      const Span<double> values = series[s];
+      ranker(values, series.days, doubled.data());
+      // Halved, they keep their order and are small enough to be ranked again by counting.
+      for (Index day = 0; day < series.days; ++day) {
+        if (doubled[day] > 0) values[day] = doubled[day] >> 1;
+      }
+    }
+  };
+  context.parallel_ranges(series.series, 20.0 * (series.days + 1), rank_some);
 }
 
 Merges fit_series(Panel series, Measure measure, const Request& request, Context& context) {

@@ -35,7 +35,7 @@ class Restriction {
     const Span<double> present(x, days() - count_of(lacking_));
     if (present.size() < (measure_.centred() ? kFewestShared : 1)) return false;
     if (measure_.metric == Metric::kSpearman) {
-      count_doubled_ranks(present, count_of(series), ranks_.data());
+      Ranker()(present, count_of(series), ranks_.data());
       std::copy_n(ranks_.begin(), present.size(), x);
     }
     if (measure_.angular() && !make_unit(present, measure_.centred(), wide_)) return false;

@@ -11,7 +11,7 @@ constexpr Index kBlock = ForeignSearch::kBlock;
 // Objects are handled in fixed pieces, so that no result depends on the threads.
 constexpr Index kPiece = 128 * kBlock;
 
-// The best edge out of a component, and a radius under those that are not known.
+// The best edge out of a component, and a lower bound on those that are not known.
 struct Exit {
   Merge edge{kNone, kNone, kInfinity};
   double doubt = kInfinity;
@@ -213,7 +213,7 @@ class Boruvka {
   Context& context_;
   Index n_;
   Array<Index> component_;
-  // Each object's nearest in another component, or kNone and a radius under its distance.
+  // Each object's nearest in another component, or kNone and a lower bound on its distance.
   Buffer<Neighbour> lead_;
   Array<Exit> exits_;
   std::vector<std::vector<Run>> runs_;

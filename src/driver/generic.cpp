@@ -5,6 +5,7 @@
 #include <queue>
 
 #include "base/sort.h"
+#include "driver/freshness.h"
 
 namespace hk {
 namespace {
@@ -75,10 +76,6 @@ class Queue {
 }  // namespace
 
 Attempt merge_generic(NeighbourSearch& search, Index goal, double margin, Context& context) {
-  struct Times {
-    Index searched = 0;
-    Index changed = 0;
-  };
   const Index n = search.size();
   std::vector<Neighbour> nearest(n);
   Context serial(&context);
@@ -87,7 +84,7 @@ Attempt merge_generic(NeighbourSearch& search, Index goal, double margin, Contex
         for (Index i = first; i < last; ++i) nearest[i] = search.nearest(i, worker);
       });
   Queue queue(nearest, context);
-  std::vector<Times> at(n);  // counted in merges
+  Freshness freshness(n, context);
   const auto outdated = [&](const Keyed& entry) {
     return entry.key < kInfinity && entry.key != nearest[entry.item].distance;
   };
@@ -101,26 +98,24 @@ Attempt merge_generic(NeighbourSearch& search, Index goal, double margin, Contex
     // In order of height, successive merges lie far apart in memory.
     __builtin_prefetch(&nearest[queue.ahead(10).item]);
     if (const Keyed& soon = queue.ahead(3); !outdated(soon)) {
-      __builtin_prefetch(&at[soon.item]);
+      freshness.prefetch(soon.item);
       search.expect(soon.item);
     }
     if (outdated(entry)) continue;
     Index cluster = entry.item;
     const Index other = nearest[cluster].id;
-    if (other != kNone && at[cluster].searched >= at[other].changed) {
+    if (freshness.stands(cluster, other)) {
       merges.push_back({std::min(cluster, other), std::max(cluster, other), entry.key});
       search.merge({&merges.back(), 1});
       context.advance(1);
-      for (const Index part : {cluster, other}) {
-        at[part].changed = count_of(merges);
-        nearest[part].distance = kNaN;
-      }
+      freshness.note_merge(cluster, other, count_of(merges));
+      nearest[cluster].distance = nearest[other].distance = kNaN;
       cluster = merges.back().a;
       while (margin > 0 && outdated(queue.top())) queue.pop();
       result.near_tie |= margin > 0 && within(queue.top().key, entry.key, margin);
     }
     nearest[cluster] = search.nearest(cluster, 0);
-    at[cluster].searched = count_of(merges);
+    freshness.note_search(cluster, count_of(merges));
     queue.push({nearest[cluster].distance, cluster});
   }
   return result;

@@ -2,19 +2,25 @@
 
 #include <algorithm>
 
+#include "driver/freshness.h"
+
 namespace hk {
 namespace {
 
-class Rounds {
+// A chain makes about three searches for a merge, but on one thread. A round pays while it makes
+// fewer than this many, and looks at fewer than this many clusters, for each merge.
+constexpr Index kSearchesPerMerge = 16;
+constexpr Index kOpenPerMerge = 128;
+
+class Reciprocal {
  public:
-  Rounds(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context)
+  Reciprocal(NeighbourSearch& search, Index goal, Array<Neighbour>& known, Context& context)
       : search_(search),
         context_(context),
         wanted_(search.size() - goal),
         open_(context.sequence(search.size())),
         nearest_(known),
-        searched_at_(context.repeat(search.size(), 0)),
-        changed_at_(context.repeat(search.size(), 0)),
+        freshness_(search.size(), context),
         state_(search.size(), State::kOpen) {
     if (known.empty()) known = context.repeat(search.size(), Neighbour());
     merges_.reserve(search.size());
@@ -43,17 +49,13 @@ class Rounds {
 
   bool done() const { return count_of(merges_) >= wanted_ || search_.spent(); }
 
-  bool is_current(Index cluster) const {
-    const Index known = nearest_[cluster].id;
-    return known != kNone &&
-           searched_at_[cluster] >= std::max(changed_at_[cluster], changed_at_[known]);
-  }
+  bool is_current(Index cluster) const { return freshness_.stands(cluster, nearest_[cluster].id); }
 
   // Searches only if the cluster or its last answer has changed. Returns whether it did.
   bool refresh(Index cluster, int worker) {
     if (is_current(cluster)) return false;
     nearest_[cluster] = search_.nearest(cluster, worker);
-    searched_at_[cluster] = count_of(merges_);
+    freshness_.note_search(cluster, count_of(merges_));
     return true;
   }
 
@@ -66,7 +68,7 @@ class Rounds {
     const Span<const Merge> fresh = Span<const Merge>(merges_).slice(first_new, count_of(merges_));
     context_.parallel_each(count_of(fresh), 5, [&](Index i) {
       const Merge& merge = fresh[i];
-      changed_at_[merge.a] = changed_at_[merge.b] = count_of(merges_);
+      freshness_.note_merge(merge.a, merge.b, count_of(merges_));
       state_[merge.a] = State::kOpen;
       state_[merge.b] = State::kGone;
     });
@@ -103,7 +105,8 @@ class Rounds {
     });
     open_ = std::move(still_open);
     const Index merged = count_of(merges_) - first_new;
-    return merged > was_open / 128 && (first_new == 0 || merged > searches / 16);
+    return merged > was_open / kOpenPerMerge &&
+           (first_new == 0 || merged > searches / kSearchesPerMerge);
   }
 
   void follow_chain(Index start) {
@@ -137,8 +140,7 @@ class Rounds {
   Merges merges_;
   Array<Index> open_;
   Array<Neighbour>& nearest_;
-  Array<Index> searched_at_;  // times are counted in merges
-  Array<Index> changed_at_;
+  Freshness freshness_;
   std::vector<State> state_;
   std::vector<Neighbour> chain_;
   Offset chain_searches_ = 0;
@@ -148,7 +150,7 @@ class Rounds {
 
 Merges merge_reciprocal(NeighbourSearch& search, Index goal, Array<Neighbour>& known,
                         Context& context) {
-  return Rounds(search, goal, known, context).run();
+  return Reciprocal(search, goal, known, context).run();
 }
 
 Merges merge_reciprocal(NeighbourSearch& search, Index goal, const std::vector<Index>& names,

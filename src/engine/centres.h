@@ -1,7 +1,7 @@
 // A tree from the centres of clusters, in linear memory and for any number of columns.
 //
-// Neighbour passes over the centres that are left merge what their neighbour lists prove, for as
-// long as that pays. The rest, and all of centroid and median, are merged in order.
+// Neighbour passes over the centres that are left merge what their lists prove, for as
+// long as that pays. The rest, and all of centroid and median, are left to the generic driver.
 #pragma once
 
 #include <vector>

@@ -17,8 +17,8 @@ struct NearestForeign : OpensAll {
   Index found = kNone;
 
   template <class V>
-  HK_INLINE V bound(const V& gap2, const V& low, const V& high) const {
-    return choose((low == component) & (high == component), V(kInfinity), gap2);
+  HK_INLINE V bound(const V& square, const V& low, const V& high) const {
+    return choose((low == component) & (high == component), V(kInfinity), square);
   }
   HK_INLINE void visit(Index other, double distance) {
     found = distance < limit ? other : found;

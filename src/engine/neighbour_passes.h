@@ -1,6 +1,6 @@
 // A tree in a few passes over the pairs, for any metric and in bounded memory.
 //
-// Each neighbour pass finds neighbour lists, and all that they prove is merged. Once the clusters
+// Each neighbour pass fills the lists, and all that they prove is merged. Once the clusters
 // that are left fit in a matrix, the same is done on ever smaller matrices, and the
 // stats-compatible driver finishes.
 #pragma once

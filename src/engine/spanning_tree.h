@@ -1,4 +1,4 @@
-// Single linkage for any distances in linear memory: Boruvka's method on the neighbour lists of a
+// Single linkage for any distances in linear memory: Boruvka's method on the lists of a
 // neighbour pass, which mostly finishes the tree, and then on those of the components that are
 // left.
 #pragma once

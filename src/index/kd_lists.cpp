@@ -28,7 +28,7 @@ class LeafQuery {
 
   double limit = 0;
 
-  HK_INLINE V bound(const V& gap2, const V& /*low*/, const V& /*high*/) const { return gap2; }
+  HK_INLINE V bound(const V& square, const V& /*low*/, const V& /*high*/) const { return square; }
 
   template <class>
   HK_INLINE bool reaches(KdTree::Box box) {

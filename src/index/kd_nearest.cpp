@@ -21,8 +21,8 @@ struct FewNearest : OpensAll {
   double limit = DBL_MAX;
 
   template <class V>
-  HK_INLINE V bound(const V& gap2, const V& /*low*/, const V& /*high*/) const {
-    return gap2;
+  HK_INLINE V bound(const V& square, const V& /*low*/, const V& /*high*/) const {
+    return square;
   }
   HK_INLINE void visit(Index other, double distance) {
     lists.offer(list, other, distance);

@@ -56,7 +56,7 @@ class KdTree {
 
   // Visits slots outwards from `slot`. A query has:
   //   limit                       what it still wants to beat; it may lower this as it goes
-  //   bound(gap2, low, high)      a lower bound from a squared gap and a range of tags
+  //   bound(square, low, high)      a lower bound from a squared distance and a range of tags
   //   reaches<V>(box)             whether to open a box whose bound is within the limit
   //   kSorted                     how many slots of a leaf it wants in order of bound
   //   visit(other, bound)         called for each other slot whose bound is within the limit

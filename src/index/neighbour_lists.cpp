@@ -58,7 +58,7 @@ struct alignas(kCacheLine) Scratch {
   Index offer_count = 0;
 };
 
-// neighbour lists that all threads fill at once. Nearly every pair is turned away by a vector
+// Neighbour lists that all threads fill at once. Nearly every pair is turned away by a vector
 // comparison with a thread's own, possibly stale, copy of the radii. The others are heaped up
 // unsorted, and a full heap is cut to its better half, so that an offer touches little memory.
 class SharedLists {
@@ -93,7 +93,7 @@ class SharedLists {
  private:
   struct Head {
     std::atomic<Index> count{0};
-    Index last = kNone;  // who is at the radius
+    Index last = kNone;  // the neighbour that sets the radius
     std::atomic<bool> busy{false};
   };
 

@@ -1,4 +1,4 @@
-// Each object's few nearest neighbours, and the neighbour pass over all pairs that finds them.
+// Each object's few nearest neighbours, and the pass over all pairs that finds them.
 #pragma once
 
 #include "metric/pair_source.h"

@@ -2,6 +2,8 @@
 
 #include "simd/loops.h"
 
+#include "linkage/centre.h"
+
 namespace hk {
 
 bool Centres::suffice(Linkage linkage, Measure measure) {
@@ -22,24 +24,24 @@ Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<doubl
       shift_(objects_.size()),
       no_shift_(rows.dimension()) {}
 
-double Centres::squared_gap(Index a, Index b) const {
+double Centres::squared_distance(Index a, Index b) const {
   const double* x = row(a);
   const double* y = row(b);
   const double* x_shift = shift(a);
   const double* y_shift = shift(b);
   return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
     return sum_values<Vec<decltype(target)>>(rows_.dimension(), [=](auto at) HK_KERNEL {
-      const auto gap = (at(y) - at(x)) + (at(y_shift) - at(x_shift));
-      return gap * gap;
+      const auto difference = centre_difference(at(x), at(x_shift), at(y), at(y_shift));
+      return difference * difference;
     });
   });
 }
 
 double Centres::distance(Index a, Index b) const {
-  const double gap2 = squared_gap(a, b);
-  if (is_ward(linkage_)) return gap2 * Ward::factor(weight_[a], weight_[b]);
-  if (measure_.squared()) return gap2;
-  return measure_.from_squared_chord(gap2 + (variance_[a] + variance_[b]));
+  const double square = squared_distance(a, b);
+  if (is_ward(linkage_)) return square * Ward::factor(weight_[a], weight_[b]);
+  if (measure_.squared()) return square;
+  return measure_.from_squared_chord(square + (variance_[a] + variance_[b]));
 }
 
 void Centres::measure(Index cluster, Span<const Index> others, double* out, int /*worker*/) {
@@ -54,7 +56,7 @@ void Centres::merge(Index keep, Index gone, double /*height*/) {
   const double share = share_of_second(linkage_, weight_[keep], weight_[gone]);
   if (!measure_.squared()) {
     variance_[keep] =
-        union_variance(variance_[keep], variance_[gone], squared_gap(keep, gone), share);
+        union_variance(variance_[keep], variance_[gone], squared_distance(keep, gone), share);
   }
   shift_[keep].resize(rows_.dimension());
   double* own = shift_[keep].data();
@@ -63,7 +65,7 @@ void Centres::merge(Index keep, Index gone, double /*height*/) {
   const double* other = shift(gone);
   vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
     for_each_value<Vec<decltype(target)>>(rows_.dimension(), [=](auto at) HK_KERNEL {
-      at.put(own, at(own) + share * ((at(y) - at(x)) + (at(other) - at(own))));
+      at.put(own, at(own) + share * centre_difference(at(x), at(own), at(y), at(other)));
     });
   });
   weight_[keep] += std::exchange(weight_[gone], 0);

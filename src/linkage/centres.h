@@ -1,4 +1,4 @@
-// Clusters that are known by their centres alone. With g the gap between two centres, and v a
+// Clusters that are known by their centres alone. With g the distance between two centres, and v a
 // cluster's mean squared distance from its own:
 //   centroid, median                         g^2
 //   ward.D2                                  g^2 times Ward's factor
@@ -18,7 +18,7 @@ namespace hk {
 
 class Centres : public ClusterDistance {
  public:
-  // Whether centres decide `linkage`, for rows without gaps. `measure` gives squares if the linkage
+  // Whether centres decide `linkage`, for complete rows. `measure` gives squares if the linkage
   // works on them.
   static bool suffice(Linkage linkage, Measure measure);
 
@@ -48,7 +48,7 @@ class Centres : public ClusterDistance {
   const double* shift(Index cluster) const {
     return (shift_[cluster].empty() ? no_shift_ : shift_[cluster]).data();
   }
-  double squared_gap(Index a, Index b) const;
+  double squared_distance(Index a, Index b) const;
 
   const Rows& rows_;
   std::vector<Index> objects_;

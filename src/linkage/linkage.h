@@ -9,9 +9,9 @@
 // result. Each member has a mass, which is its weight unless the linkage is halving.
 #pragma once
 
-#include <cstdlib>
 #include <type_traits>
 
+#include "base/failure.h"
 #include "simd/vec.h"
 
 namespace hk {
@@ -90,8 +90,8 @@ inline double share_of_second(Linkage linkage, double first_weight, double secon
 
 // The mean squared distance from that centre, from those of the parts and the squared distance
 // between their centres.
-inline double union_variance(double first, double second, double gap2, double share) {
-  return (1 - share) * (first + share * gap2) + share * second;
+inline double union_variance(double first, double second, double square, double share) {
+  return (1 - share) * (first + share * square) + share * second;
 }
 
 // The merge of i and j: their weights and their distance.
@@ -185,7 +185,7 @@ struct Ward : Summed {
   HK_INLINE static T finish(const T& total, const Bulk& x, const T& mass, const T& inner) {
     return (total - (x.mass * inner + mass * x.inner)) / (x.mass + mass);
   }
-  // Turns the (squared) gap between the centres of two clusters into their distance.
+  // Turns the (squared) distance between the centres of two clusters into their distance.
   template <class T>
   HK_INLINE static T factor(double weight, const T& other_weight) {
     return 2.0 * (weight * other_weight) / (weight + other_weight);
@@ -237,7 +237,7 @@ HK_INLINE auto with_rule(Linkage linkage, Use use) {
     case Linkage::kFlexible:
       return use(Flexible());
   }
-  std::abort();
+  throw Failure("invalid", {});
 }
 
 // The same for a reducible linkage, whose rule can also be pooled.
@@ -246,7 +246,7 @@ HK_INLINE auto with_reducible_rule(Linkage linkage, Use use) {
   HK_ASSERT(is_reducible(linkage));
   return with_rule(linkage, [&](auto rule) HK_KERNEL -> decltype(use(Single())) {
     if constexpr (std::is_base_of_v<Poolable, decltype(rule)>) return use(rule);
-    std::abort();
+    throw Failure("invalid", {});
   });
 }
 

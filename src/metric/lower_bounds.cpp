@@ -97,7 +97,7 @@ std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
   return middle;
 }
 
-// The largest gap between a value and the middle of its column.
+// The largest difference between a value and the middle of its column.
 double reach_from(const std::vector<double>& middle, const Rows& rows, Context& context) {
   std::vector<double> reaches(context.threads());
   context.parallel_ranges(

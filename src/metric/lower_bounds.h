@@ -25,7 +25,7 @@ class LowerBounds : public PairSource {
   // lines() writes this many values at a time.
   static constexpr Index kStep = 32;
 
-  // The chosen rows, which have no gaps, under a Euclidean measure or Manhattan's.
+  // The chosen rows, which are complete, under a Euclidean measure or Manhattan's.
   LowerBounds(const Rows& rows, Span<const Index> chosen, Measure measure, Context& context,
               Precision precision = Precision::kSingle);
 

@@ -111,7 +111,7 @@ void run_minkowski(const Job& job, bool incomplete, bool wide) {
   }
 }
 
-// 1 - similarity, or NaN for a pair with a gap.
+// 1 - similarity, or NaN for a pair with a missing value.
 void run_complete_angles(const Job& job, bool wide) {
   if (const auto& own = job.source.short_ranks(); own && job.owner->short_ranks()) {
     own->lines(job.rows, *job.owner->short_ranks(), job.points, job.out, job.stride, wide);

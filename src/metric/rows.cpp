@@ -5,21 +5,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/sort.h"
 #include "metric/standardise.h"
 #include "simd/loops.h"
 
 namespace hk {
 namespace {
-
-// Gives ties their mean rank; doubling keeps it whole.
-void write_doubled_ranks(Span<const Keyed> sorted, Index* ranks) {
-  const Index count = count_of(sorted);
-  for (Index first = 0, last = 0; first < count; first = last) {
-    while (last < count && sorted[last].key == sorted[first].key) ++last;
-    for (Index i = first; i < last; ++i) ranks[sorted[i].item] = first + last + 1;
-  }
-}
 
 // Fills table[r] with what doubled rank r becomes once the columns `dropped` are gone, less the
 // mean. Returns how many columns are left.
@@ -102,8 +92,7 @@ double safe_scale(MatrixView data, Measure measure, Context& context) {
 }
 
 struct Rows::Workspace {
-  std::vector<Keyed> sorted;
-  std::vector<Keyed> spare;
+  Ranker ranker;
   std::vector<double> present;
 };
 
@@ -188,16 +177,7 @@ void Rows::keep(const std::vector<Index>& kept) {
 void Rows::replace_by_ranks(Index row, Workspace& workspace) {
   const Span<double> x(values_.data() + Offset{row} * p_, p_);
   Index* ranks = ranks_.data() + Offset{row} * p_;
-  if (!count_doubled_ranks(x, p_, ranks)) {
-    workspace.sorted.resize(p_);
-    workspace.spare.resize(p_);
-    Index present = 0;
-    for (Index column = 0; column < p_; ++column) {
-      if (!std::isnan(x[column])) workspace.sorted[present++] = {x[column], column};
-    }
-    sort_keyed({workspace.sorted.data(), present}, workspace.spare.data());
-    write_doubled_ranks({workspace.sorted.data(), present}, ranks);
-  }
+  workspace.ranker(x, p_, ranks);
   if (!has_missing(row)) {
     std::copy_n(ranks, p_, x.begin());
     return;
@@ -205,7 +185,6 @@ void Rows::replace_by_ranks(Index row, Workspace& workspace) {
   for (Index column = 0; column < p_; ++column) {
     if (std::isnan(x[column])) {
       missing_[row].push_back(column);
-      ranks[column] = 0;
     } else {
       x[column] = ranks[column];
     }

@@ -39,7 +39,7 @@ class Rows {
   bool has_missing(Index row) const { return incomplete_[row] != 0; }
   bool any_missing() const { return any_missing_; }
   const PowerTable& powers() const { return powers_; }
-  // Only under Spearman, for rows of a length that suits, if none has a gap.
+  // Only under Spearman, for rows of a length that suits, if all are complete.
   const std::optional<ShortRanks>& short_ranks() const { return short_ranks_; }
   // Drops all other rows. `kept` is increasing.
   void keep(const std::vector<Index>& kept);

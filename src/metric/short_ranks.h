@@ -1,4 +1,4 @@
-// Spearman's correlation between rows without gaps, from ranks held as 16-bit integers. Their
+// Spearman's correlation between complete rows, from ranks held as 16-bit integers. Their
 // products are exact, and take a quarter of the room and less of the time that doubles do.
 #pragma once
 

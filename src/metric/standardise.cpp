@@ -33,7 +33,11 @@ bool make_unit(Span<double> values, bool centre, bool wide) {
   });
 }
 
-bool count_doubled_ranks(Span<const double> values, Index most, Index* ranks) {
+namespace {
+
+// Needs no sort, but fails unless all values are whole numbers from 0 to `most`, as ranks and
+// ratings are.
+bool rank_by_counting(Span<const double> values, Index most, Index* ranks) {
   const Index p = count_of(values);
   std::vector<Index> table(most + 1);
   for (Index column = 0; column < p; ++column) {
@@ -51,6 +55,24 @@ bool count_doubled_ranks(Span<const double> values, Index most, Index* ranks) {
   }
   for (Index& rank : Span<Index>(ranks, p)) rank = table[rank];
   return true;
+}
+
+}  // namespace
+
+void Ranker::operator()(Span<const double> values, Index most, Index* ranks) {
+  if (rank_by_counting(values, most, ranks)) return;
+  sorted_.resize(values.size());
+  spare_.resize(values.size());
+  Index present = 0;
+  for (Index i = 0; i < count_of(values); ++i) {
+    ranks[i] = 0;
+    if (!std::isnan(values[i])) sorted_[present++] = {values[i], i};
+  }
+  sort_keyed({sorted_.data(), present}, spare_.data());
+  for (Index first = 0, last = 0; first < present; first = last) {
+    while (last < present && sorted_[last].key == sorted_[first].key) ++last;
+    for (Index i = first; i < last; ++i) ranks[sorted_[i].item] = first + last + 1;
+  }
 }
 
 }  // namespace hk

@@ -63,7 +63,7 @@ struct CompleteTerm {
   HK_INLINE V total(const TermSettings& /*settings*/) const { return sum; }
 };
 
-// The rule of stats for gaps: leave the column out, and scale the sum up to all columns.
+// The rule of stats for missing values: leave the column out, and scale the sum up to all columns.
 template <class V>
 HK_INLINE V scaled_up(const V& sum, const V& count, const TermSettings& settings) {
   return choose(count == 0.0, settings.missing, sum / (count / settings.columns));

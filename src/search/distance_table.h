@@ -58,7 +58,7 @@ class DistanceTable {
   template <class V>
   HK_INLINE void find_nearest(Index row) {
     Least least{};
-    // The first block with the least block minimum holds the answer, once that block minimum is
+    // The first block with the least minimum holds the answer, once that minimum is
     // known to be exact.
     for (Index block = lowest_block(row);;) {
       const Index begin = std::max(row + 1, block * kBlock);

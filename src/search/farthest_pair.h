@@ -76,7 +76,7 @@ class alignas(kCacheLine) FarthestPair {
     return (limit * (1 + kRounding) < most + variance).bits() == 0;
   }
 
-  // The lanes' greatest is the greatest sum of squared gaps among the first kWidth points of a
+  // The lanes' greatest is the greatest sum of squared distances among the first kWidth points of a
   // panel.
   template <class V, int kWidth, class Gap>
   HK_INLINE V greatest_sum(const double* panel, Gap gap_of) const {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "search/centre.h"
+#include "linkage/centre.h"
 
 namespace hk {
 namespace {
 
-// Bound(gap2, least tag) gives a lower bound, and Exact(slot, bound, limit) the distance. The two
-// share their units: squared gaps. Complete linkage has a second, dearer bound in its Extreme
+// Bound(square, least tag) gives a lower bound, and Exact(slot, bound, limit) the distance. The two
+// share their units: squared distances. Complete linkage has a second, dearer bound in its Extreme
 // points.
 template <class V, class Bound, class Exact, class ExtremePoints>
 struct NearestQuery {
@@ -24,8 +24,8 @@ struct NearestQuery {
   Neighbour best{};
   double second = kInfinity;
 
-  HK_INLINE V bound(const V& gap2, const V& low, const V& /*high*/) const {
-    return lower_bound(gap2, low);
+  HK_INLINE V bound(const V& square, const V& low, const V& /*high*/) const {
+    return lower_bound(square, low);
   }
   template <class>
   HK_INLINE bool reaches(KdTree::Box box) const {
@@ -90,11 +90,11 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   const double tag = tree_.tag(slot);
   const auto as_bounded = [](Index, double bound, double) HK_KERNEL { return bound; };
   // Tags are 0 where they are not variances.
-  const auto spread = [tag](const auto& gap2, const auto& low)
-                          HK_KERNEL { return gap2 + (low + tag); };
+  const auto spread = [tag](const auto& square, const auto& low)
+                          HK_KERNEL { return square + (low + tag); };
   if (is_ward(linkage_)) {
-    const auto ward = [tag](const auto& gap2, const auto& low)
-                          HK_KERNEL { return gap2 * Ward::factor(tag, low); };
+    const auto ward = [tag](const auto& square, const auto& low)
+                          HK_KERNEL { return square * Ward::factor(tag, low); };
     return search(slot, ward, as_bounded);
   }
   if (!is_reducible(linkage_)) return search(slot, spread, as_bounded);
@@ -119,17 +119,17 @@ void CentreSearch::merge_one(const Merge& merge, int worker) {
   const Index a = merge.a;
   const Index b = merge.b;
   const double share = share_of_second(linkage_, weight_[a], weight_[b]);
-  double gap2 = 0;
+  double square = 0;
   for (Index k = 0; k < tree_.dimension(); ++k) {
     const double gap = move_towards(tree_.value(a, k), tree_.residual(a, k), tree_.value(b, k),
                                     tree_.residual(b, k), share);
-    gap2 += gap * gap;
+    square += gap * gap;
   }
   weight_[a] += weight_[b];
   if (partition_) partition_->merge(object_[a], object_[b], merge.height);
   if (is_ward(linkage_)) tree_.tag(a) = weight_[a];
   if (linkage_ == Linkage::kComplete) {
-    tree_.tag(a) = union_variance(tree_.tag(a), tree_.tag(b), gap2, share);
+    tree_.tag(a) = union_variance(tree_.tag(a), tree_.tag(b), square, share);
     farthest_[worker].merge(a, b);
   }
   tree_.remove(b);

@@ -1,6 +1,6 @@
 // Nearest neighbours from a k-d tree of the clusters' centres (after Yu et al. 2021, ParChain).
 //
-// With g the gap between two centres, and v a cluster's mean squared distance from its own:
+// With g the distance between two centres, and v a cluster's mean squared distance from its own:
 //   centroid, median   g^2
 //   ward.D2            g^2 times Ward's factor, which the lightest cluster in a box bounds
 //   complete           squared, at least g^2 + v + v', and then measured

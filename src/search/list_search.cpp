@@ -91,7 +91,7 @@ class ListSearch : public NeighbourSearch {
     double distance;
   };
 
-  // Leaves one entry for each active cluster that the radius does not speak for, with `parts` at 0
+  // Leaves one entry for each active cluster that may lie within the radius, with `parts` at 0
   // if it is a bound. Of the parts of a cluster the nearest is kept, since it bounds their union.
   void rename(Index cluster, std::vector<Index>& place_of) {
     std::vector<Candidate>& list = candidates_[cluster];

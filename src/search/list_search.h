@@ -1,6 +1,6 @@
-// Merges proven from the neighbour lists of one neighbour pass (after Loewenstein et al. 2008).
+// Merges proven from the lists of one neighbour pass (after Loewenstein et al. 2008).
 //
-// A cluster keeps a list of candidates and a radius under its distance to everything else. Under a
+// A cluster keeps a list of candidates and a radius, within which nothing else lies. Under a
 // reducible linkage the radius stays valid as others merge, and a union inherits one from its
 // parts. A candidate whose distance is only a lower bound, as it is after a merge, is measured when
 // it matters.

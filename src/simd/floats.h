@@ -53,7 +53,7 @@ struct FloatOps<Wide> {
 #endif
 
 template <class Target>
-struct Floats {
+struct Floats : Arithmetic<Floats<Target>, FloatOps<Target>> {
   using Ops = FloatOps<Target>;
   using Raw = typename Ops::Raw;
   static constexpr int kLanes = sizeof(Raw) / sizeof(float);
@@ -76,31 +76,6 @@ struct Floats {
     Ops::widen(raw, low, high);
     (Vec<Target>(low) * unit).store(target);
     (Vec<Target>(high) * unit).store(target + kLanes / 2);
-  }
-
-  friend HK_INLINE Floats operator+(const Floats& a, const Floats& b) {
-    return Floats(a.raw + b.raw);
-  }
-  friend HK_INLINE Floats operator-(const Floats& a, const Floats& b) {
-    return Floats(a.raw - b.raw);
-  }
-  friend HK_INLINE Floats operator*(const Floats& a, const Floats& b) {
-    return Floats(a.raw * b.raw);
-  }
-  friend HK_INLINE Floats root(const Floats& a) {
-    Raw lanes = a.raw;
-    Ops::root(lanes);
-    return Floats(lanes);
-  }
-  friend HK_INLINE Floats lesser(const Floats& a, const Floats& b) {
-    Raw lanes = a.raw;
-    Ops::lower(lanes, b.raw);
-    return Floats(lanes);
-  }
-  friend HK_INLINE Floats greater(const Floats& a, const Floats& b) {
-    Raw lanes = a.raw;
-    Ops::raise(lanes, b.raw);
-    return Floats(lanes);
   }
 };
 

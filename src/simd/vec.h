@@ -86,8 +86,33 @@ struct Wide {
 };
 #endif
 
+// What vectors of doubles and of floats share. `V` holds its lanes in `raw`.
+template <class V, class Ops>
+struct Arithmetic {
+  friend HK_INLINE V operator+(const V& a, const V& b) { return V(a.raw + b.raw); }
+  friend HK_INLINE V operator-(const V& a, const V& b) { return V(a.raw - b.raw); }
+  friend HK_INLINE V operator*(const V& a, const V& b) { return V(a.raw * b.raw); }
+  friend HK_INLINE V operator/(const V& a, const V& b) { return V(a.raw / b.raw); }
+  friend HK_INLINE V root(const V& a) {
+    auto lanes = a.raw;
+    Ops::root(lanes);
+    return V(lanes);
+  }
+  // Both give `b` where either is NaN.
+  friend HK_INLINE V lesser(const V& a, const V& b) {
+    auto lanes = a.raw;
+    Ops::lower(lanes, b.raw);
+    return V(lanes);
+  }
+  friend HK_INLINE V greater(const V& a, const V& b) {
+    auto lanes = a.raw;
+    Ops::raise(lanes, b.raw);
+    return V(lanes);
+  }
+};
+
 template <class Target>
-struct Vec {
+struct Vec : Arithmetic<Vec<Target>, Target> {
   using Real = typename Target::Real;
   using Bits = typename Target::Bits;
   static constexpr int kLanes = sizeof(Real) / sizeof(double);
@@ -119,10 +144,6 @@ struct Vec {
   }
   HK_INLINE void store(double* target, double unit) const { (*this * unit).store(target); }
 
-  friend HK_INLINE Vec operator+(const Vec& a, const Vec& b) { return Vec(a.raw + b.raw); }
-  friend HK_INLINE Vec operator-(const Vec& a, const Vec& b) { return Vec(a.raw - b.raw); }
-  friend HK_INLINE Vec operator*(const Vec& a, const Vec& b) { return Vec(a.raw * b.raw); }
-  friend HK_INLINE Vec operator/(const Vec& a, const Vec& b) { return Vec(a.raw / b.raw); }
   friend HK_INLINE Mask operator<(const Vec& a, const Vec& b) {
     Bits lanes;
     Target::less(lanes, a.raw, b.raw);
@@ -149,22 +170,6 @@ struct Vec {
   }
   friend HK_INLINE Vec magnitude(const Vec& a) {
     return Vec(Real(Bits(a.raw) & ~Bits(Vec(-0.0).raw)));
-  }
-  friend HK_INLINE Vec root(const Vec& a) {
-    Real lanes = a.raw;
-    Target::root(lanes);
-    return Vec(lanes);
-  }
-  // Both give `b` where either is NaN.
-  friend HK_INLINE Vec lesser(const Vec& a, const Vec& b) {
-    Real lanes = a.raw;
-    Target::lower(lanes, b.raw);
-    return Vec(lanes);
-  }
-  friend HK_INLINE Vec greater(const Vec& a, const Vec& b) {
-    Real lanes = a.raw;
-    Target::raise(lanes, b.raw);
-    return Vec(lanes);
   }
   // No lane may be NaN.
   friend HK_INLINE Vec least_in_all_lanes(const Vec& a) {
