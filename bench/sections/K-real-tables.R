@@ -46,8 +46,10 @@ blas_dist <- function(x) {
 
 dist_routes <- list(
   OpenBLAS = blas_dist,
-  Rfast = function(x) {
-    structure(Rfast::Dist(x, vector = TRUE, parallel = TRUE), Size = nrow(x), class = "dist")
+  Rfast = function(x) stats::as.dist(Rfast::Dist(x, parallel = TRUE)),
+  # Its vector of distances is right only on one thread.
+  "serial Rfast" = function(x) {
+    structure(Rfast::Dist(x, result = "vector"), Size = nrow(x), class = "dist")
   },
   parallelDist = function(x) parallelDist::parDist(x, threads = threads),
   stats = stats::dist
