@@ -38,7 +38,7 @@ test_that("small inputs, most of them tied, give the tree of stats", {
   })
 })
 
-test_that("sweeps give the tree of stats, or hand ties to replay", {
+test_that("neighbour passes give the tree of stats, or hand ties to the stats engine", {
   expect_for_seeds(1:1500, function(seed) {
     n <- pick(5:150)
     d <- stats::dist(random_rows(n, pick(c(1:3, 20)), pick(c(shapes, rep("normal", 5)))))
