@@ -56,7 +56,7 @@
 #'
 #' @param x A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
 #'   zoo or ts object. Without times, the first row is the oldest.
-#' @param linkage A linkage of [hc_tree()].
+#' @param linkage A linkage of [hc_tree()]. The flexible one has `beta = -0.25`.
 #' @param distance A metric of [dist()]. Minkowski's power is 2.
 #' @param transform `"none"`, `"log_return"`, `"return"` or `"change"`. If it is not given and the
 #'   columns look like prices or sums of returns, that is an error.

@@ -15,6 +15,9 @@ stats_tie_limit <- function() 2000L
 
 # How the core is to build a tree. Only a call on R's own thread can `explain`.
 method_for <- function(recipe, explain = TRUE) {
+  if (!is.null(recipe[["weights"]]) && !recipe$linkage %in% traits$linkages$weighted) {
+    abort("argument", "Linkage ", quoted(recipe$linkage), " takes no `weights`. Repeat the rows.")
+  }
   list(
     linkage = recipe$linkage, beta = recipe[["beta"]], stats_ties_up_to = stats_tie_limit(),
     engine = getOption("hclustkit.engine"),

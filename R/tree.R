@@ -102,9 +102,6 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
     n <- nrow(x)
   }
   if (!is.null(weights)) {
-    if (!recipe$linkage %in% traits$linkages$weighted) {
-      abort("argument", "Linkage ", quoted(recipe$linkage), " takes no `weights`. Repeat the rows.")
-    }
     recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
   }
   fit <- fit_objects(x, recipe, labels, workers = workers)

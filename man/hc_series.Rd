@@ -26,7 +26,7 @@ hc_series(
 \item{x}{A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
 zoo or ts object. Without times, the first row is the oldest.}
 
-\item{linkage}{A linkage of \code{\link[=hc_tree]{hc_tree()}}.}
+\item{linkage}{A linkage of \code{\link[=hc_tree]{hc_tree()}}. The flexible one has \code{beta = -0.25}.}
 
 \item{distance}{A metric of \code{\link[=dist]{dist()}}. Minkowski's power is 2.}
 

@@ -21,7 +21,7 @@ SEXP core_is_euclidean(SEXP d, SEXP objects, double tolerance, bool squares) {
     if (!products.is_finite() || products.is_zero()) return Rf_ScalarLogical(1);
     if (products.min() < 0) return Rf_ScalarLogical(0);
     products /= products.max();
-    if (!squares) products %= products;
+    if (!squares) products = arma::square(products);
     products *= -0.5;
     products.each_row() -= arma::mean(products, 0);
     products.each_col() -= arma::mean(products, 1);

@@ -54,6 +54,8 @@ test_that("what takes a tree takes a flexible one", {
 test_that("what flexible linkage cannot take is refused", {
   expect_refusal(hc_tree(1:9, "flexible", beta = 1), "argument", "`beta`")
   expect_refusal(hc_tree(1:3, "flexible", weights = 1:3), "argument", "`weights`")
+  weighted <- hc_cut(hc_tree(c(1, 2, 4, 8), weights = 1:4), 2)
+  expect_refusal(hc_sensitivity(weighted, linkage = "flexible"), "argument", "`weights`")
   expect_refusal(hclust(dist(1:3), "flexible"), "argument", "`method`")
   withr::local_options(hclustkit.memory = 1e6)
   expect_refusal(hc_tree(1:3000, "flexible"), "budget", "hclustkit.memory")
