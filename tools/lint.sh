@@ -12,7 +12,8 @@ lint_cpp() {
   allowed=""
   for layer in base simd metric tree linkage index search driver engine fit analysis; do
     allowed="${allowed:+$allowed|}$layer"
-    if grep -rnE '#include +("|<(R|arma))' "src/$layer" | grep -vE "#include \"($allowed)/"; then
+    if grep -rnE --include="*.h" --include="*.cpp" '#include +("|<(R|arma))' "src/$layer" |
+      grep -vE "#include \"($allowed)/"; then
       echo "src/$layer may include only: $allowed"
       exit 1
     fi
