@@ -111,15 +111,16 @@ compare_variant <- function(groups, task) {
 change_method <- function(recipe, choice, value) {
   if (choice %in% c("linkage", "distance", "p")) {
     recipe[choice] <- list(value)
-    method <- if (recipe$kind == "dist") {
-      list(linkage = match_linkage(value))
-    } else {
-      check_method(recipe$linkage, recipe$distance, recipe$p)
-    }
     # The flexible linkage keeps the tree's own beta, if it has one.
-    method$beta <- NULL
-    beta <- check_beta(c(recipe[["beta"]], default_beta)[1L], method$linkage)
-    recipe <- c(recipe[!names(recipe) %in% c(names(method), "beta")], method, beta)
+    beta <- c(recipe[["beta"]], default_beta)[1L]
+    method <- if (recipe$kind == "dist") {
+      linkage <- match_linkage(value)
+      c(list(linkage = linkage), check_beta(beta, linkage))
+    } else {
+      check_method(recipe$linkage, recipe$distance, recipe$p, beta)
+    }
+    recipe[["beta"]] <- NULL
+    recipe[names(method)] <- method
   }
   recipe
 }

@@ -1,5 +1,5 @@
-// Identical rows merge first under every linkage, so they can be replaced by one row with their
-// weight. Otherwise they would stall the engines that look for mutual nearest neighbours.
+// Identical rows merge first, so under a linkage that takes weights one row can stand for them.
+// Otherwise they would stall the engines that look for mutual nearest neighbours.
 #pragma once
 
 #include <vector>
