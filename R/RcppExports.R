@@ -169,7 +169,7 @@ core_receive_share <- function(receive, share) {
     .Call(`_hclustkit_core_receive_share`, receive, share)
 }
 
-core_run_share <- function(x, pass_list, part, parts, labels) {
-    .Call(`_hclustkit_core_run_share`, x, pass_list, part, parts, labels)
+core_run_share <- function(x, pass, part, parts, labels) {
+    .Call(`_hclustkit_core_run_share`, x, pass, part, parts, labels)
 }
 

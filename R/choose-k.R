@@ -66,7 +66,7 @@ score_cuts <- function(tree, space, k) {
       "Drop or impute those objects."
     )
   }
-  wss <- if (is_complement(space$distance) && space$form == forms[["natural"]]) {
+  wss <- if (is_complement(space$distance) && space$form == "natural") {
     2 * scores$scatter
   } else if (is_euclidean(space$distance) && !space$stored ||
     identical(space$distance, "mantegna") ||

@@ -1,12 +1,9 @@
 # The cost of joining each group, for objects that are not in the tree.
 
-# In the order of the C++ enum.
-reductions <- c("least", "greatest", "sum")
-
 assign_objects <- function(space, x, members, reduction, scale, shift, detail) {
   k <- length(members$sizes)
   costs <- list(
-    reduction = match(reduction, reductions), scale = rep_len(scale, k), shift = rep_len(shift, k)
+    reduction = reduction, scale = rep_len(scale, k), shift = rep_len(shift, k)
   )
   labels <- dimnames(x)[[1L + space$by_column]]
   core_assign(space, x, members, costs, detail, labels)
@@ -34,7 +31,7 @@ group_costs <- function(groups, space, x, rule, detail) {
     abort_geometry(linkage, "the tree uses ", quoted(space$distance))
   }
   if (geometric && !space$by_column) check_complete(x, linkage, "newdata")
-  if (geometric || own_linkage %in% traits$linkages$geometric) space$form <- forms[["chord"]]
+  if (geometric || own_linkage %in% traits$linkages$geometric) space$form <- "chord"
   members <- members_by(group, space)
   if (linkage %in% c("mcquitty", "median")) {
     depth <- core_cut(groups$tree$merge, steps_made(groups$tree, groups$rule))$depth
@@ -112,7 +109,7 @@ costs_by_centres <- function(space, x, members, total, scale, detail) {
 # without the squares.
 costs_by_members <- function(groups, space, x, members, linkage, scale, detail) {
   squares <- linkage != "ward.D"
-  if (squares) space$form <- forms[["squared"]]
+  if (squares) space$form <- "squared"
   tree <- groups$tree
   # For series, ward.D's heights may hold a constant that makes them Euclidean.
   from_heights <- linkage == "ward.D2" || (!squares && !space$by_column)

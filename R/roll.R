@@ -134,7 +134,7 @@ fit_roll_window <- function(job, end) {
 # Of each series in a space with the fitted members of each group, other than itself.
 mean_correlations <- function(space, group) {
   if (!is_complement(space$distance)) space$metric <- "pearson"
-  space$form <- forms[["natural"]]
+  space$form <- "natural"
   members <- members_by(group, space)
   own <- matrix(0, ncol(space$x), length(members$sizes))
   own[cbind(members$objects, group[members$leaves])] <- 1

@@ -3,15 +3,12 @@
 # objects of those that were too short to be leaves. Distances are on the scale that hc_spec()
 # states.
 
-# In the order of the C++ enum.
-forms <- c(natural = 0L, chord = 1L, squared = 2L)
-
 new_space <- function(x, recipe, objects, by_column = FALSE) {
   stored <- inherits(x, "dist")
   list(
     x = x, stored = stored, by_column = by_column, distance = recipe[["distance"]],
     metric = recipe[["distance"]], p = c(recipe[["p"]], 2)[1L],
-    form = forms[[if (measures_chords(recipe)) "chord" else "natural"]], objects = objects,
+    form = if (measures_chords(recipe)) "chord" else "natural", objects = objects,
     weights = recipe[["weights"]],
     labels = if (stored) attr(x, "Labels") else dimnames(x)[[1L + by_column]]
   )

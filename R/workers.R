@@ -26,7 +26,7 @@ map_tasks <- function(tasks, run, job, workers, stage) {
   results
 }
 
-# What the core calls to have a pass over the pairs of `x` done in shares; see src/r_farm.h.
+# What the core calls to have a pass over the pairs of `x` done in shares; see src/r_workers.h.
 pass_scatterer <- function(pool) {
   function(pass, parts, receive) {
     wait_for(pool, function() daemon_count(pool) > 0L)

@@ -509,16 +509,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_run_share
-SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts, SEXP labels);
-RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP pass_listSEXP, SEXP partSEXP, SEXP partsSEXP, SEXP labelsSEXP) {
+SEXP core_run_share(SEXP x, SEXP pass, int part, int parts, SEXP labels);
+RcppExport SEXP _hclustkit_core_run_share(SEXP xSEXP, SEXP passSEXP, SEXP partSEXP, SEXP partsSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type pass_list(pass_listSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pass(passSEXP);
     Rcpp::traits::input_parameter< int >::type part(partSEXP);
     Rcpp::traits::input_parameter< int >::type parts(partsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass_list, part, parts, labels));
+    rcpp_result_gen = Rcpp::wrap(core_run_share(x, pass, part, parts, labels));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -43,7 +43,7 @@ Request request_of(SEXP method, SEXP weights, Index n) {
   }
   if (flag_of(element(method, "explain"))) {
     request.observer = [](const Plan& plan, Index objects) {
-      call_r("explain_plan", kEngines[static_cast<int>(plan.engine)].name, plan.reason, objects);
+      call_r("explain_plan", name_in(kEngines, plan.engine), plan.reason, objects);
     };
   }
   return request;
@@ -81,7 +81,9 @@ SEXP core_dist(SEXP x, SEXP metric, double power, SEXP attributes, SEXP labels) 
     const hk::MatrixView data = hk::view_of(x);
     Rcpp::RObject result = hk::allocate_dist(data.rows, attributes, context);
     const hk::Rows rows(data, measure, context);
-    hk::write_triangle(hk::Points(rows, measure, context.wide_vectors()), REAL(result), context);
+    const hk::Points points(rows, measure, context.wide_vectors());
+    points.prepare(context);
+    hk::write_triangle(points, REAL(result), context);
     if (measure.complement()) result.attr("witness") = hk::witness_of(hk::doubles_of(result));
     return result;
   });

@@ -86,10 +86,7 @@ SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP rule, bool detail, 
     };
     std::vector<double> shift;
     for (const double value : by_group("shift")) shift.push_back(value * unit);
-    const auto reduction =
-        static_cast<hk::Reduction>(hk::whole_of(hk::element(rule, "reduction"), 1,
-                                                static_cast<Index>(hk::Reduction::kSum) + 1) -
-                                   1);
+    const auto reduction = hk::id_of(hk::element(rule, "reduction"), hk::kReductions);
     const Index detailed = detail ? count : 0;
     std::vector<Index> group(count);
     std::vector<Index> runner_up(detailed);

@@ -11,8 +11,7 @@ Space::Space(SEXP space, SEXP others, Context& context) : context_(context) {
   }
   Measure measure =
       measure_of(element(space, "metric"), number_of(element(space, "p"), 0, kInfinity));
-  measure.form = static_cast<Form>(
-      whole_of(element(space, "form"), 0, static_cast<Index>(Form::kSquaredChord)));
+  measure.form = id_of(element(space, "form"), kForms);
   const bool by_column = flag_of(element(space, "by_column"));
   const auto objects = [&](SEXP matrix) {
     return by_column ? view_of(matrix).transposed() : view_of(matrix);

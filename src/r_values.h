@@ -65,6 +65,11 @@ auto id_of(SEXP name, const Traits (&table)[kCount], const char* cause = "invali
   throw Failure(cause, {});
 }
 
+template <class Traits, std::size_t kCount>
+const char* name_in(const Traits (&table)[kCount], decltype(Traits::id) id) {
+  return table[static_cast<int>(id)].name;
+}
+
 Measure measure_of(SEXP metric, double power);
 
 }  // namespace hk

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "metric/dense_source.h"
+
 namespace hk {
 namespace {
-
-using Rcpp::Named;
 
 SEXP receiver_tag() { return Rf_install("hclustkit_receiver"); }
 
@@ -16,56 +16,52 @@ std::vector<Index> places_in(SEXP list, const char* name, Index count) {
   return {places.begin(), places.end()};
 }
 
-std::optional<Groups> groups_of(SEXP list, Index objects) {
-  const auto numbers = [&](const char* name, Offset size) {
-    const Span<const double> values = doubles_of(element(list, name), size);
-    return std::vector<double>(values.begin(), values.end());
-  };
-  const std::vector<Index> start = places_in(list, "start", objects + 1);
-  if (start.size() <= 1) return std::nullopt;
-  require(start.front() == 0 && start.back() == objects &&
-          std::adjacent_find(start.begin(), start.end(), std::greater_equal<>()) == start.end());
-  const Index count = count_of(start) - 1;
-  return Groups{
-      {}, start, numbers("mass", objects), numbers("total_mass", count), numbers("inner", count)};
-}
-
 Merges merges_of(SEXP list, Index objects) {
   const std::vector<Index> merged = places_in(list, "merged", objects);
-  require(merged.size() % 2 == 0);
+  const Span<const double> heights = doubles_of(element(list, "heights"));
+  require(count_of(merged) == 2 * heights.size());
   Merges merges;
   std::vector<char> absorbed(objects);
-  for (Index i = 0; i < count_of(merged); i += 2) {
+  for (Offset i = 0; i < count_of(merged); i += 2) {
     require(std::exchange(absorbed[merged[i + 1]], 1) == 0 && absorbed[merged[i]] == 0);
-    merges.push_back({merged[i], merged[i + 1], 0});
+    merges.push_back({merged[i], merged[i + 1], heights[i / 2]});
   }
   return merges;
 }
 
-// A pass over some of `count` rows.
-Pass pass_of(SEXP list, Index count) {
-  const auto choice = [&](const char* name, auto last) {
-    return static_cast<decltype(last)>(whole_of(element(list, name), 0, static_cast<Index>(last)));
-  };
-  Pass pass{};
-  pass.measure =
-      measure_of(element(list, "metric"), number_of(element(list, "power"), 0, kInfinity));
-  pass.measure.form = choice("form", Form::kSquaredChord);
-  pass.linkage = id_of(element(list, "linkage"), kLinkages);
-  pass.reading = choice("reading", Reading::kCentres);
-  pass.rows = places_in(list, "rows", count);
-  const Index objects = count_of(pass.rows);
-  pass.weights = weights_of(element(list, "weights"), objects);
-  pass.groups = groups_of(list, objects);
-  pass.merges = merges_of(list, objects);
-  require(!pass.groups || is_reducible(pass.linkage));
-  require(pass.size() >= 2 &&
-          (pass.reading == Reading::kCentres ? !pass.groups : pass.merges.empty()));
-  pass.length = whole_of(element(list, "length"), 0, pass.size() - 1);
-  return pass;
+Progress progress_of(SEXP list, const Source& source, Context& context) {
+  Progress progress{id_of(element(list, "linkage"), kLinkages),
+                    id_of(element(list, "reading"), kReadings),
+                    places_in(list, "rows", source.size()),
+                    {}};
+  const Index objects = count_of(progress.objects);
+  require(objects >= 2);
+  progress.weights = weights_of(element(list, "weights"), objects);
+  progress.merges = merges_of(list, objects);
+  const bool complete = progress.linkage == Linkage::kComplete && source.measure().euclidean();
+  require(progress.reading == Reading::kCentres
+              ? complete || Centres::suffice(progress.linkage, source.measure())
+              : is_reducible(progress.linkage));
+  require(progress.reading == Reading::kDistances ||
+          source.lower_bounds(sequence(1), context) != nullptr);
+  return progress;
 }
 
-Rcpp::List fill_result(const Rows& rows, const Pass& pass, Share share, Context& context) {
+Query query_of(SEXP list, Index clusters) {
+  const Span<const double> caps = doubles_of(element(list, "caps"));
+  const Span<const int> components = integers_of(element(list, "components"));
+  Query query{whole_of(element(list, "askers"), 1, clusters),
+              whole_of(element(list, "length"), 0, clusters - 1),
+              flag_of(element(list, "exact")),
+              {components.begin(), components.end()},
+              {caps.begin(), caps.end()}};
+  require((caps.empty() || caps.size() == query.askers) &&
+          (components.empty() || components.size() == clusters));
+  return query;
+}
+
+Rcpp::List fill_result(Passes& passes, const std::vector<Index>& clusters, Index rows, Share share,
+                       Context& context) {
   double start = 0;
   Rcpp::RObject distances;
   const auto place = [&](Offset skipped, Offset count) {
@@ -73,13 +69,11 @@ Rcpp::List fill_result(const Rows& rows, const Pass& pass, Share share, Context&
     distances = allocate_doubles(count, context);
     return REAL(distances);
   };
-  fill_share(rows, pass, share, place, context);
-  return Rcpp::List::create(Named("skipped") = start, Named("distances") = distances);
+  passes.fill_share(clusters, rows, share, place);
+  return Rcpp::List::create(Rcpp::Named("skipped") = start, Rcpp::Named("distances") = distances);
 }
 
-Rcpp::List lists_result(const Rows& rows, const Pass& pass, Share share, Context& context) {
-  const NeighbourLists lists =
-      blaming(pass.rows, [&] { return lists_share(rows, pass, share, context); });
+Rcpp::List lists_result(const NeighbourLists& lists, Context& context) {
   const Offset count = Offset{lists.size()} * lists.length();
   Rcpp::IntegerVector ids(Rcpp::no_init(count));
   const Rcpp::RObject distances = allocate_doubles(count, context);
@@ -91,24 +85,31 @@ Rcpp::List lists_result(const Rows& rows, const Pass& pass, Share share, Context
       *distance++ = other.distance;
     }
   }
-  return Rcpp::List::create(Named("ids") = ids, Named("distances") = distances);
+  return Rcpp::List::create(Rcpp::Named("ids") = ids, Rcpp::Named("distances") = distances);
 }
 
 }  // namespace
 
-void RWorkers::scatter(const Pass& pass, double parts, std::function<void(SEXP)> receive) const {
-  const Groups groups = pass.groups.value_or(Groups());
+void RWorkers::scatter(Measure measure, const Progress& progress,
+                       const std::vector<Index>& clusters, const Query& query, double parts,
+                       std::function<void(SEXP)> receive) const {
   std::vector<Index> merged;
-  for (const Merge& merge : pass.merges) merged.insert(merged.end(), {merge.a, merge.b});
+  std::vector<double> heights;
+  for (const Merge& merge : progress.merges) {
+    merged.insert(merged.end(), {merge.a, merge.b});
+    heights.push_back(merge.height);
+  }
   const Rcpp::List list = Rcpp::List::create(
-      Named("metric") = pass.measure.traits().name, Named("power") = pass.measure.power,
-      Named("form") = static_cast<int>(pass.measure.form),
-      Named("linkage") = kLinkages[static_cast<int>(pass.linkage)].name, Named("scale") = scale_,
-      Named("rows") = kept_.empty() ? pass.rows : gather(kept_, pass.rows),
-      Named("reading") = static_cast<int>(pass.reading), Named("merged") = merged,
-      Named("weights") = pass.weights, Named("start") = groups.start, Named("mass") = groups.mass,
-      Named("total_mass") = groups.total_mass, Named("inner") = groups.inner,
-      Named("length") = pass.length);
+      Rcpp::Named("metric") = measure.traits().name, Rcpp::Named("power") = measure.power,
+      Rcpp::Named("form") = name_in(kForms, measure.form), Rcpp::Named("scale") = scale_,
+      Rcpp::Named("linkage") = name_in(kLinkages, progress.linkage),
+      Rcpp::Named("reading") = name_in(kReadings, progress.reading),
+      Rcpp::Named("rows") = kept_.empty() ? progress.objects : gather(kept_, progress.objects),
+      Rcpp::Named("weights") = progress.weights, Rcpp::Named("merged") = merged,
+      Rcpp::Named("heights") = heights, Rcpp::Named("clusters") = clusters,
+      Rcpp::Named("askers") = query.askers, Rcpp::Named("length") = query.length,
+      Rcpp::Named("exact") = query.exact, Rcpp::Named("components") = query.components,
+      Rcpp::Named("caps") = query.caps);
   const Rcpp::RObject handle = R_MakeExternalPtr(&receive, receiver_tag(), R_NilValue);
   // R may keep the handle after `receive` is gone.
   const std::unique_ptr<SEXPREC, void (*)(SEXP)> expiry(handle, R_ClearExternalPtr);
@@ -116,18 +117,19 @@ void RWorkers::scatter(const Pass& pass, double parts, std::function<void(SEXP)>
   run(list, parts, handle);
 }
 
-NeighbourLists RWorkers::neighbour_pass(const Pass& pass) {
-  NeighbourLists lists(pass.size(), pass.length, context_);
-  scatter(pass, 1, [&](SEXP share) {
-    const Offset count = Offset{lists.size()} * pass.length;
+NeighbourLists RWorkers::neighbour_pass(Measure measure, const Progress& progress,
+                                        const std::vector<Index>& clusters, const Query& query) {
+  NeighbourLists lists(query.askers, query.length, context_);
+  scatter(measure, progress, clusters, query, 1, [&](SEXP share) {
+    const Offset count = Offset{lists.size()} * query.length;
     const Span<const int> ids = integers_of(element(share, "ids"), count);
     const Span<const double> distances = doubles_of(element(share, "distances"), count);
-    for (const int id : ids) require(id >= kNone && id < lists.size());
-    context_.parallel_ranges(lists.size(), 10.0 * pass.length, [&](Index first, Index last, int) {
-      std::vector<Neighbour> list(pass.length);
+    for (const int id : ids) require(id >= kNone && id < count_of(clusters));
+    context_.parallel_ranges(lists.size(), 10.0 * query.length, [&](Index first, Index last, int) {
+      std::vector<Neighbour> list(query.length);
       for (Index object = first; object < last; ++object) {
-        const Offset start = Offset{object} * pass.length;
-        for (Index k = 0; k < pass.length; ++k) list[k] = {ids[start + k], distances[start + k]};
+        const Offset start = Offset{object} * query.length;
+        for (Index k = 0; k < query.length; ++k) list[k] = {ids[start + k], distances[start + k]};
         lists.absorb(object, list);
       }
     });
@@ -135,14 +137,18 @@ NeighbourLists RWorkers::neighbour_pass(const Pass& pass) {
   return lists;
 }
 
-void RWorkers::fill(const Pass& pass, double* out) {
+void RWorkers::fill(Measure measure, const Progress& progress, const std::vector<Index>& clusters,
+                    Index rows, double* out) {
+  const Index n = count_of(clusters);
   constexpr double kBytesAtOnce = 100e6;
-  scatter(pass, std::ceil(Triangle::bytes(pass.size()) / kBytesAtOnce), [&](SEXP share) {
-    const Span<const double> values = doubles_of(element(share, "distances"));
-    const auto room = static_cast<double>(pair_count(pass.size()) - values.size());
-    std::copy(values.begin(), values.end(),
-              out + static_cast<Offset>(number_of(element(share, "skipped"), 0, room)));
-  });
+  scatter(measure, progress, clusters, {rows, 0},
+          std::ceil((Triangle::bytes(n) - Triangle::bytes(n - rows)) / kBytesAtOnce),
+          [&](SEXP share) {
+            const Span<const double> values = doubles_of(element(share, "distances"));
+            const auto room = static_cast<double>(pair_count(n) - values.size());
+            std::copy(values.begin(), values.end(),
+                      out + static_cast<Offset>(number_of(element(share, "skipped"), 0, room)));
+          });
 }
 
 }  // namespace hk
@@ -159,15 +165,33 @@ SEXP core_receive_share(SEXP receive, SEXP share) {
 
 // Ids and distances for a neighbour pass; the place and the distances for a part of a matrix.
 // [[Rcpp::export(rng = false)]]
-SEXP core_run_share(SEXP x, SEXP pass_list, int part, int parts, SEXP labels) {
+SEXP core_run_share(SEXP x, SEXP pass, int part, int parts, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     hk::require(part >= 1 && part <= parts);
-    const hk::MatrixView data = hk::view_of(x);
-    const hk::Pass pass = hk::pass_of(pass_list, data.rows);
-    const hk::Rows rows(data, pass.measure, context,
-                        hk::number_of(hk::element(pass_list, "scale"), 0, hk::kInfinity));
-    hk::require(pass.reading == hk::Reading::kDistances || !rows.any_missing());
-    const auto run = pass.length == 0 ? hk::fill_result : hk::lists_result;
-    return run(rows, pass, {part - 1, parts}, context);
+    const auto field = [&](const char* name) { return hk::element(pass, name); };
+    hk::Measure measure =
+        hk::measure_of(field("metric"), hk::number_of(field("power"), 0, hk::kInfinity));
+    measure.form = hk::id_of(field("form"), hk::kForms);
+    const hk::Rows rows(hk::view_of(x), measure, context,
+                        hk::number_of(field("scale"), 0, hk::kInfinity));
+    const hk::DenseSource source(rows, measure, context.wide_vectors());
+    hk::Passes passes(source, hk::progress_of(pass, source, context), nullptr, context);
+    const hk::Progress& progress = passes.progress();
+    const std::vector<hk::Index> clusters =
+        hk::places_in(pass, "clusters", hk::count_of(progress.objects));
+    std::vector<hk::Index> sorted = clusters;
+    std::sort(sorted.begin(), sorted.end());
+    const std::vector<hk::Index> active = passes.clusters();
+    hk::require(sorted.size() >= 2 &&
+                std::includes(active.begin(), active.end(), sorted.begin(), sorted.end()));
+    const hk::Query query = hk::query_of(pass, hk::count_of(clusters));
+    const hk::Share share{part - 1, parts};
+    if (query.length == 0) {
+      hk::require(passes.has_members());
+      return hk::fill_result(passes, clusters, query.askers, share, context);
+    }
+    return hk::lists_result(hk::blaming(hk::gather(progress.objects, clusters),
+                                        [&] { return passes.lists_share(clusters, query, share); }),
+                            context);
   });
 }

@@ -14,11 +14,15 @@ class RWorkers : public RemoteWorkers {
 
   void note_scale(double scale) override { scale_ = scale; }
   void note_kept(const std::vector<Index>& rows) override { kept_ = rows; }
-  NeighbourLists neighbour_pass(const Pass& pass) override;
-  void fill(const Pass& pass, double* out) override;
+  NeighbourLists neighbour_pass(Measure measure, const Progress& progress,
+                                const std::vector<Index>& clusters, const Query& query) override;
+  void fill(Measure measure, const Progress& progress, const std::vector<Index>& clusters,
+            Index rows, double* out) override;
 
  private:
-  void scatter(const Pass& pass, double parts, std::function<void(SEXP)> receive) const;
+  // A query of length 0 asks for a matrix.
+  void scatter(Measure measure, const Progress& progress, const std::vector<Index>& clusters,
+               const Query& query, double parts, std::function<void(SEXP)> receive) const;
 
   SEXP scatter_;
   Context& context_;

@@ -24,8 +24,12 @@ struct Members {
   Index groups() const { return count_of(start) - 1; }
 };
 
-// In the order of `reductions` in R. Sums are weighted by mass.
+// Sums are weighted by mass.
 enum class Reduction { kLeast, kGreatest, kSum, kSumAndSquares };
+
+// Those that R may ask for.
+inline constexpr NameOf<Reduction> kReductions[] = {
+    {Reduction::kLeast, "least"}, {Reduction::kGreatest, "greatest"}, {Reduction::kSum, "sum"}};
 
 // Calls visit(i, totals, worker) for rows[i], with one total for each group; under kSumAndSquares
 // the sums of squares follow the sums. A total is NaN if any distance in it is missing.

@@ -57,6 +57,13 @@ inline std::vector<Index> sequence(Index n) {
   return result;
 }
 
+// `count` of the numbers below n, evenly spaced from 0.
+inline std::vector<Index> spread_over(Index n, Index count) {
+  std::vector<Index> result(count);
+  for (Index i = 0; i < count; ++i) result[i] = static_cast<Index>(Offset{n} * i / count);
+  return result;
+}
+
 template <class T>
 class Span {
  public:
@@ -100,6 +107,13 @@ struct MatrixView {
     return data[row * row_stride + column * column_stride];
   }
   MatrixView transposed() const { return {data, columns, rows, column_stride, row_stride}; }
+};
+
+// A row of a table that only names the values of an enum.
+template <class Id>
+struct NameOf {
+  Id id;
+  const char* name;
 };
 
 // Whether a table of traits can be looked up by the enum that is its `id`.

@@ -12,9 +12,9 @@ constexpr Index kBlock = DistanceTable::kBlock;
 // Walking down a column misses the cache at every step. This many rows are requested early.
 constexpr Index kLookAhead = 32;
 
-class Replay {
+class StatsSteps {
  public:
-  Replay(Triangle& matrix, std::vector<double> weights, const Updater& update, Context& context)
+  StatsSteps(Triangle& matrix, std::vector<double> weights, const Updater& update, Context& context)
       : update_(update),
         context_(context),
         closest_(matrix.size() < rows_to_share() ? 0 : 4 * context.threads()),
@@ -25,7 +25,7 @@ class Replay {
   // `source` may be the matrix itself, unless it is to be squared.
   void read(const TileSource& source, bool square) {
     const Index n = table_.size();
-    for_each_band(source, band_starts(source), "Reading distances", context_,
+    for_each_band(source, band_starts(source, n), "Reading distances", context_,
                   [&](Index first, Index last, Tile& tile, int) {
                     bool safe = true;
                     for_each_tile(source, first, last, tile, context_, [&](auto segments) {
@@ -35,7 +35,7 @@ class Replay {
                   });
   }
 
-  Attempt run(double margin) {
+  Attempt run(double margin, double highest = kInfinity) {
     Attempt result;
     Index active = table_.size();
     result.merges.reserve(active - 1);
@@ -43,6 +43,7 @@ class Replay {
     for (Index i = closest_after(kNone).place;;) {
       const auto j = static_cast<Index>(table_.neighbours()[i]);
       const double height = table_.nearest()[i];
+      if (height > highest) return result;
       result.merges.push_back({label_[i], label_[j], height});
       if (--active == 1) return result;
       // Infinity less infinity has no value.
@@ -63,6 +64,17 @@ class Replay {
         weight_ = gather(weight_, kept);
         i = closest_after(kNone).place;
       }
+    }
+  }
+
+  // Leaves the distances between the active clusters as the last rows of `matrix`.
+  void close_up(const Triangle& matrix) {
+    const Index n = count_of(table_.compact(context_));
+    double* out = matrix.last_rows(n).writable();
+    for (Index row = n - 2; row >= 0; --row) {
+      std::memmove(out + (row_origin(n, row) + row + 1), table_.cell(row, row + 1),
+                   (n - row - 1) * sizeof(double));
+      if (row % kBlock == 0) context_.checkpoint();
     }
   }
 
@@ -232,16 +244,25 @@ class Replay {
 Attempt merge_as_stats(const TileSource& source, bool square, std::vector<double> weights,
                        const Updater& update, double margin, Context& context) {
   Triangle matrix(source.size(), context);
-  Replay state(matrix, std::move(weights), update, context);
+  StatsSteps state(matrix, std::move(weights), update, context);
   state.read(source, square);
   return state.run(margin);
 }
 
 Attempt merge_as_stats_in_place(Triangle& matrix, std::vector<double> weights,
                                 const Updater& update, double margin, Context& context) {
-  Replay state(matrix, std::move(weights), update, context);
+  StatsSteps state(matrix, std::move(weights), update, context);
   state.read(matrix, false);
   return state.run(margin);
+}
+
+Merges merge_up_to(double highest, Triangle& matrix, std::vector<double> weights,
+                   const Updater& update, Context& context) {
+  StatsSteps state(matrix, std::move(weights), update, context);
+  state.read(matrix, false);
+  Merges merges = state.run(0, highest).merges;
+  if (!merges.empty() && count_of(merges) < matrix.size() - 1) state.close_up(matrix);
+  return merges;
 }
 
 }  // namespace hk

@@ -28,8 +28,13 @@ struct OutOfRange : std::exception {};
 Attempt merge_as_stats(const TileSource& source, bool square, std::vector<double> weights,
                        const Updater& update, double margin, Context& context);
 
-// Overwrites `matrix`, which must own its values.
+// Overwrites `matrix`, which must be writable.
 Attempt merge_as_stats_in_place(Triangle& matrix, std::vector<double> weights,
                                 const Updater& update, double margin, Context& context);
+
+// The same, up to a height. It leaves the distances between the clusters that are left, in their
+// order, as the last rows of `matrix`.
+Merges merge_up_to(double highest, Triangle& matrix, std::vector<double> weights,
+                   const Updater& update, Context& context);
 
 }  // namespace hk

@@ -1,17 +1,15 @@
 // A tree from the centres of clusters, in linear memory and for any number of columns.
 //
-// Neighbour passes over the centres that are left merge what their lists prove, for as
-// long as that pays. The rest, and all of centroid and median, are left to the generic driver.
+// A reducible linkage merges in rounds, from neighbour lists. Centroid and median take the generic
+// driver, over scans of the centres.
 #pragma once
-
-#include <vector>
 
 #include "index/passes.h"
 
 namespace hk {
 
-// Centres::suffice() must hold. Neighbour passes stop at `scan_up_to` clusters. Children come
-// first, but the merges of a reducible linkage are not in order of height.
-Merges merge_by_centres(const Passes& passes, Index scan_up_to, Context& context);
+// `passes` reads centres, and gets the merges. Those of a reducible linkage are not in order of
+// height.
+void merge_by_centres(Passes& passes, Context& context);
 
 }  // namespace hk

@@ -1,7 +1,6 @@
 #include "engine/kd_tree.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "driver/generic.h"
 #include "driver/reciprocal.h"
@@ -26,17 +25,17 @@ double share_at_rebuild(Linkage linkage, Index dimension) {
 }
 
 // Merges number the rows by their place in `order`.
-Attempt merge_centres(KdTree tree, const Array<Index>& order, bool pools, const RowJob& job) {
+Attempt merge_centres(KdTree tree, const Array<Index>& order, bool pools, const Job& job) {
   Context& context = job.context;
   const Linkage linkage = job.request.linkage;
-  const Index n = job.rows.size();
-  std::optional<Points> members;
-  if (pools) members.emplace(job.rows, order, job.measure, context.wide_vectors());
+  const Index n = job.source.size();
+  const Index dimension = tree.dimension();
+  const auto members = pools ? job.source.distances(order) : nullptr;
   CentreSearch search(std::move(tree), context.gather(job.request.weights, order), linkage,
-                      {pools ? &*members : nullptr, job.measure, pair_count(n) / kPairsPerPairRead},
-                      job.margin, context);
+                      {members.get(), job.measure, pair_count(n) / kPairsPerPairRead}, job.margin,
+                      context);
   const Index fewest = pools ? std::min(n / 8 + 1, kMostLeftToPasses) : 1;
-  const double share_left = share_at_rebuild(linkage, job.rows.dimension());
+  const double share_left = share_at_rebuild(linkage, dimension);
   Attempt attempt;
   attempt.merges.reserve(n);
   context.begin_stage("Merging", n);
@@ -53,19 +52,18 @@ Attempt merge_centres(KdTree tree, const Array<Index>& order, bool pools, const 
     if (attempt.near_tie || search.spent() || n - count_of(attempt.merges) <= fewest) break;
     search.rebuild(known);
   }
-  if (pools && !attempt.near_tie) {
-    merge_computed(*members, job.passes_over({order.begin(), order.end()}), search.partition(),
-                   job.pass_settings(), attempt, context);
-  }
-  return attempt;
+  if (!pools || attempt.near_tie) return attempt;
+  Passes passes =
+      job.passes(job.member_reading(), {order.begin(), order.end()}, std::move(attempt.merges));
+  return merge_computed(passes, job.pass_settings(), context);
 }
 
 }  // namespace
 
-Attempt fit_on_kd_tree(KdTree tree, const RowJob& job) {
+Attempt fit_on_kd_tree(KdTree tree, const Job& job) {
   Context& context = job.context;
   const Linkage linkage = job.request.linkage;
-  const Index n = job.rows.size();
+  const Index n = job.source.size();
   // A copy, since the tree's memory is freed before the merges are sorted.
   const Array<Index> order =
       context.tabulate(n, [&sorted = tree.order()](Index i) { return sorted[i]; });

@@ -2,12 +2,12 @@
 // cluster descends a k-d tree (Bentley 1975, doi:10.1145/361002.361007).
 #pragma once
 
-#include "engine/row_job.h"
+#include "engine/job.h"
 #include "index/kd_tree.h"
 
 namespace hk {
 
 // `tree` holds the rows of `job`, which have a Euclidean measure and no missing value.
-Attempt fit_on_kd_tree(KdTree tree, const RowJob& job);
+Attempt fit_on_kd_tree(KdTree tree, const Job& job);
 
 }  // namespace hk

@@ -5,11 +5,11 @@
 
 #include "driver/reciprocal.h"
 #include "driver/stats_steps.h"
-#include "linkage/adjusted.h"
+#include "engine/list_rounds.h"
+#include "engine/window.h"
 #include "linkage/contraction.h"
 #include "linkage/pooling.h"
 #include "search/list_search.h"
-#include "search/row_search.h"
 
 namespace hk {
 namespace {
@@ -22,6 +22,10 @@ constexpr Index kRepeatedLength = 64;
 // The nanoseconds that a neighbour pass saves on each pair of clusters, by making their matrix
 // smaller.
 constexpr double kMatrixPair = 4;
+// Up to this many times the clusters that fit in a matrix, one pass mostly leads to a window.
+constexpr Offset kWindowsWorth = 4;
+// Lists are of no more use once a pass over all pairs would merge under one cluster in this many.
+constexpr double kSlowest = 10;
 
 // Shrinks a matrix by neighbour passes for as long as that pays. `owned` holds the matrix if it may
 // be overwritten; otherwise it is `given`. `names` says what the merges are to call its objects.
@@ -34,14 +38,13 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     const double spare = owned ? settings.memory - Triangle::bytes(n) : Triangle::bytes(n);
     if (spare < Triangle::bytes(n) / 2) break;
     Partition partition(settings.linkage, weights);
-    const NeighbourLists lists =
-        neighbour_pass(matrix, std::min(n - 1, kStoredLength), {}, context);
     MemberDistance between(matrix, partition, settings.linkage, context);
     const std::vector<Index> objects = sequence(n);
-    const Merges merges = merge_reciprocal(
-        *list_search(lists, between, objects,
-                     {settings.linkage, false, settings.margin, pair_count(n) / 16 + n}, context),
-        1, objects, context);
+    ListSearch search(between, objects, {settings.linkage, settings.margin, pair_count(n) / 16 + n},
+                      context);
+    search.refill(objects, neighbour_pass(matrix, {n, std::min(n - 1, kStoredLength)}, {}, context),
+                  false);
+    const Merges merges = merge_reciprocal(search, 1, objects, context);
     if (settings.margin > 0) {
       Merges sorted = merges;
       sort_by_height(sorted, context);
@@ -71,61 +74,66 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
   attempt.near_tie |= rest.near_tie;
 }
 
-}  // namespace
-
-void merge_stored(const PairSource& source, std::vector<double> weights,
-                  const PassSettings& settings, Attempt& attempt, Context& context) {
-  finish_on_matrix(&source, std::nullopt, std::move(weights), sequence(source.size()), settings,
-                   attempt, context);
+// Merges from neighbour lists while that pays. Returns the floors of the clusters that are left,
+// for a window; or none, if they are best put in one matrix.
+std::vector<Keyed> merge_by_lists(Passes& passes, Index most_in_matrix,
+                                  const PassSettings& settings, Context& context) {
+  const Index n = passes.partition().objects();
+  const bool by_centres = passes.progress().reading == Reading::kCentres;
+  // An entry takes 16 bytes, up to three times over.
+  const auto affordable = static_cast<Index>(std::clamp<double>(settings.memory / 48 / n, 8, n));
+  const Index length =
+      std::min(affordable, by_centres || n <= kWindowsWorth * most_in_matrix ? kComputedLength
+                                                                             : kRepeatedLength);
+  ListRounds rounds(passes, length, {settings.linkage, settings.margin, pair_count(n) / 8 + n},
+                    context);
+  // Under complete linkage each cell of the matrix takes a distance or two of its own.
+  const double per_cell = kMatrixPair + (by_centres ? 2 * passes.distance_cost() : 0);
+  for (bool first = true;; first = false) {
+    const double count = passes.count();
+    const double pairs = rounds.next_pairs();
+    const double cost = pairs * passes.pair_cost() * (by_centres ? 2 : 1);
+    const bool pays = count > settings.stats_up_to &&
+                      ((first && passes.filters()) || cost < per_cell * count * count / 2);
+    if (count <= most_in_matrix && !pays) return {};
+    const Index made = rounds.run();
+    const bool slow = kSlowest * made * n * n < pairs * count;
+    // Only a matrix tells of near ties.
+    if (slow && settings.margin > 0) return {};
+    // The round after an idle one is sure to merge.
+    if (made == 0 || settings.margin > 0 || (by_centres && !slow)) continue;
+    std::vector<Keyed> floors = rounds.floors();
+    const Index window = likely_window(floors, passes.source().measure());
+    if (slow || window < std::min(most_in_matrix, passes.count() / 2)) return floors;
+  }
 }
 
-void merge_computed(const Points& points, const Passes& passes, Partition& partition,
-                    const PassSettings& settings, Attempt& attempt, Context& context) {
-  const Index n = points.size();
-  const Adjusted source(points, false, ward_weights(settings.linkage, passes.weights()),
-                        context.wide_vectors());
-  MemberDistance between(source, partition, settings.linkage, context);
+}  // namespace
+
+Attempt merge_stored(const PairSource& source, std::vector<double> weights,
+                     const PassSettings& settings, Context& context) {
+  Attempt attempt;
+  finish_on_matrix(&source, std::nullopt, std::move(weights), sequence(source.size()), settings,
+                   attempt, context);
+  return attempt;
+}
+
+Attempt merge_computed(Passes& passes, const PassSettings& settings, Context& context) {
+  const Index n = passes.partition().objects();
   const auto most_in_matrix =
       static_cast<Index>(std::clamp<double>(std::sqrt(settings.memory / 4), 2, n));
-  // An entry takes 16 bytes, up to three times over.
-  const auto longest =
-      static_cast<Index>(std::clamp<double>(settings.memory / 48 / n, 8, kRepeatedLength));
-  const bool bounded =
-      LowerBounds::suits(points.rows(), points.chosen(), points.measure(), context);
-  const double pass_cost =
-      bounded ? LowerBounds::pair_cost(points.rows().dimension()) : points.pair_cost();
-  for (bool lists_pay = true;;) {
-    const std::vector<Index> clusters = partition.clusters_by_size();
-    const Index count = count_of(clusters);
-    if (count == 1) return;
-    const Groups groups = count < n ? partition.groups(clusters) : Groups();
-    const Groups* pooled = count < n ? &groups : nullptr;
-    const bool fits = count <= most_in_matrix;
-    const bool lists_first = lists_pay && count > settings.stats_up_to &&
-                             pass_cost * n * n <= kMatrixPair * count * count;
-    if (fits && !lists_first) {
-      std::optional<Triangle> matrix(std::in_place, count, context);
-      passes.fill(pooled, matrix->writable());
-      return finish_on_matrix(nullptr, std::move(matrix), partition.weights(clusters), clusters,
-                              settings, attempt, context);
-    }
-    Merges merges;
-    if (lists_pay) {
-      const Index length = std::min(count - 1, fits ? kComputedLength : longest);
-      const NeighbourLists lists =
-          passes.neighbour_pass(pooled, length, bounded ? Reading::kBounds : Reading::kDistances);
-      const ListSettings rules{settings.linkage, bounded, settings.margin, pair_count(n) / 8 + n};
-      merges = merge_reciprocal(*list_search(lists, between, clusters, rules, context), 1, clusters,
-                                context);
-      lists_pay = count_of(merges) > count / 5;
-    } else {
-      const std::vector<Index> active = partition.clusters();
-      const auto search =
-          row_search(points, partition, active, settings.linkage, settings.memory, context);
-      merges = merge_reciprocal(*search, most_in_matrix, active, context);
-    }
-    attempt.merges.insert(attempt.merges.end(), merges.begin(), merges.end());
+  while (passes.count() > std::min(most_in_matrix, settings.stats_up_to)) {
+    const std::vector<Keyed> floors = merge_by_lists(passes, most_in_matrix, settings, context);
+    if (floors.empty()) break;
+    merge_in_window(passes, floors, most_in_matrix, context);
   }
+  Attempt attempt{passes.progress().merges};
+  std::vector<Index> clusters = passes.clusters();
+  if (clusters.size() == 1) return attempt;
+  passes.partition().order_by_size(clusters);
+  finish_on_matrix(nullptr, passes.fill(clusters), passes.partition().weights(clusters), clusters,
+                   settings, attempt, context);
+  return attempt;
 }
 
 }  // namespace hk

@@ -1,8 +1,8 @@
 // A tree in a few passes over the pairs, for any metric and in bounded memory.
 //
-// Each neighbour pass fills the lists, and all that they prove is merged. Once the clusters
-// that are left fit in a matrix, the same is done on ever smaller matrices, and the
-// stats-compatible driver finishes.
+// Each neighbour pass fills the lists, and all that they prove is merged. Where the floors of
+// the clusters differ widely, a window takes over. Otherwise, once the clusters that are left fit
+// in a matrix, the same is done on ever smaller matrices, and the stats-compatible driver finishes.
 #pragma once
 
 #include <vector>
@@ -19,15 +19,13 @@ struct PassSettings {
   Index stats_up_to;
 };
 
-// Both append their merges to `attempt`, children first but not in order of height.
+// In both, children come first, but the merges are not in order of height.
 
 // For stored distances and a reducible linkage. It needs at most one more copy of them.
-void merge_stored(const PairSource& source, std::vector<double> weights,
-                  const PassSettings& settings, Attempt& attempt, Context& context);
+Attempt merge_stored(const PairSource& source, std::vector<double> weights,
+                     const PassSettings& settings, Context& context);
 
-// For data and a reducible linkage other than single, carrying on from `partition`. `points` are
-// the objects of `passes`. Where neighbour lists prove too little, cached rows take their place.
-void merge_computed(const Points& points, const Passes& passes, Partition& partition,
-                    const PassSettings& settings, Attempt& attempt, Context& context);
+// For data and a reducible linkage other than single, with the merges that `passes` has already.
+Attempt merge_computed(Passes& passes, const PassSettings& settings, Context& context);
 
 }  // namespace hk

@@ -15,17 +15,12 @@ class RemoteWorkers;
 
 enum class Engine { kStats, kPrim, kNeighbourPasses, kCentres, kKdTree, kLine };
 
-struct EngineTraits {
-  Engine id;
-  const char* name;
-};
-
-inline constexpr EngineTraits kEngines[] = {{Engine::kStats, "stats"},
-                                            {Engine::kPrim, "prim"},
-                                            {Engine::kNeighbourPasses, "passes"},
-                                            {Engine::kCentres, "centres"},
-                                            {Engine::kKdTree, "kd_tree"},
-                                            {Engine::kLine, "line"}};
+inline constexpr NameOf<Engine> kEngines[] = {{Engine::kStats, "stats"},
+                                              {Engine::kPrim, "prim"},
+                                              {Engine::kNeighbourPasses, "passes"},
+                                              {Engine::kCentres, "centres"},
+                                              {Engine::kKdTree, "kd_tree"},
+                                              {Engine::kLine, "line"}};
 
 static_assert(is_indexed_by_id(kEngines));
 

@@ -36,37 +36,27 @@ Merge find_ends(const PairSource& source, Span<const Index> xs, Span<const Index
   return best;
 }
 
-// Turns lists of lower bounds into lists of distances. The radius stays, and cuts each list short.
-NeighbourLists measured(const NeighbourLists& bounds, const PairSource& source, Context& context) {
-  NeighbourLists lists(bounds.size(), bounds.length(), context);
-  context.parallel_each(bounds.size(), 300 + 40 * source.pair_cost(), [&](Index object) {
-    Index others[kFirstLength];
-    double distances[kFirstLength];
-    const Index count = bounds.length();
-    for (Index k = 0; k < count; ++k) others[k] = bounds.of(object)[k].id;
-    source.block({&object, 1}, {others, count}, distances);
-    lists.cap(object, bounds.radius(object));
-    for (Index k = 0; k < count; ++k) lists.offer(object, others[k], distances[k]);
-  });
-  return lists;
-}
-
-// pass_over_groups(groups, length) gives the neighbour lists of components.
+// list_components(merges, clusters, groups, length) gives the neighbour lists of the components,
+// which `merges` have made since it was last called.
 template <class NeighbourPass>
 Merges span_by_passes(const PairSource& source, const NeighbourLists& first_lists,
-                      NeighbourPass pass_over_groups, Context& context) {
+                      NeighbourPass list_components, Context& context) {
   const Index n = source.size();
   Merges edges = span(first_lists, nullptr, context);
   Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
   UnionFind components(n, context);
   for (Index done = 0; count_of(edges) < n - 1;) {
+    Merges merges;
     for (; done < count_of(edges); ++done) {
       const Index a = components.find(edges[done].a);
       const Index b = components.find(edges[done].b);
       components.attach(std::max(a, b), std::min(a, b));
-      partition.merge(std::min(a, b), std::max(a, b), edges[done].height);
+      merges.push_back({std::min(a, b), std::max(a, b), edges[done].height});
+      partition.merge(merges.back().a, merges.back().b, merges.back().height);
     }
-    Groups groups = partition.groups(partition.clusters_by_size());
+    std::vector<Index> clusters = partition.clusters();
+    partition.order_by_size(clusters);
+    Groups groups = partition.groups(clusters);
     // In order, the members of a group are read in step with the rows of a stored source.
     for (Index g = 0; g < groups.size(); ++g) {
       std::sort(groups.members.begin() + groups.start[g],
@@ -74,7 +64,7 @@ Merges span_by_passes(const PairSource& source, const NeighbourLists& first_list
     }
     const Index length =
         std::min(groups.size() - 1, std::min(kLongest, kFirstLength * (n / groups.size())));
-    Merges more = span(pass_over_groups(groups, length), nullptr, context);
+    Merges more = span(list_components(merges, clusters, groups, length), nullptr, context);
     if (more.empty()) break;
     context.parallel_for(count_of(more), 1.0 * n * n, [&](Index i, int) {
       more[i] =
@@ -88,25 +78,28 @@ Merges span_by_passes(const PairSource& source, const NeighbourLists& first_list
 }  // namespace
 
 Merges spanning_tree(const Triangle& distances, Context& context) {
-  const auto pass_over_groups = [&](const Groups& groups, Index length) {
-    return neighbour_pass(contract(distances, groups, Linkage::kSingle, context), length, {},
-                          context);
+  const auto list_components = [&](const Merges&, const std::vector<Index>&, const Groups& groups,
+                                   Index length) {
+    return neighbour_pass(contract(distances, groups, Linkage::kSingle, context),
+                          {groups.size(), length}, {}, context);
   };
-  const Index length = std::min(distances.size() - 1, kFirstLength);
-  return span_by_passes(distances, neighbour_pass(distances, length, {}, context), pass_over_groups,
-                        context);
+  const Index n = distances.size();
+  return span_by_passes(distances,
+                        neighbour_pass(distances, {n, std::min(n - 1, kFirstLength)}, {}, context),
+                        list_components, context);
 }
 
-Merges spanning_tree(const Points& points, const Passes& passes, Context& context) {
-  const auto pass_over_groups = [&](const Groups& groups, Index length) {
-    return passes.neighbour_pass(&groups, length, Reading::kDistances);
+Merges spanning_tree(Passes& passes, Context& context) {
+  const auto list_components = [&](const Merges& merges, const std::vector<Index>& clusters,
+                                   const Groups& groups, Index length) {
+    passes.apply(merges);
+    return passes.neighbour_pass(clusters, {groups.size(), length});
   };
-  const Index length = std::min(points.size() - 1, kFirstLength);
-  const NeighbourLists lists =
-      LowerBounds::suits(points.rows(), points.chosen(), points.measure(), context)
-          ? measured(passes.neighbour_pass(nullptr, length, Reading::kBounds), points, context)
-          : passes.neighbour_pass(nullptr, length, Reading::kDistances);
-  return span_by_passes(points, lists, pass_over_groups, context);
+  const std::vector<Index> objects = passes.clusters();
+  const Index n = count_of(objects);
+  return span_by_passes(*passes.distances(objects),
+                        passes.neighbour_pass(objects, {n, std::min(n - 1, kFirstLength)}),
+                        list_components, context);
 }
 
 }  // namespace hk

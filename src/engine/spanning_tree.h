@@ -9,7 +9,7 @@ namespace hk {
 
 // Both return the edges of the spanning tree, in no order; too few if some would be infinite.
 Merges spanning_tree(const Triangle& distances, Context& context);
-// `points` are the objects of `passes`.
-Merges spanning_tree(const Points& points, const Passes& passes, Context& context);
+// `passes` reads distances.
+Merges spanning_tree(Passes& passes, Context& context);
 
 }  // namespace hk

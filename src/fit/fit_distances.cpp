@@ -39,10 +39,8 @@ Attempt attempt_with(Engine engine, const Triangle& distances, const Request& re
   if (request.linkage == Linkage::kSingle) return {spanning_tree(distances, context)};
   const Adjusted source(distances, request.on_squares(), first_weights(request),
                         context.wide_vectors());
-  Attempt attempt;
-  merge_stored(source, request.weights, {request.linkage, margin, kInfinity, request.stats_limit()},
-               attempt, context);
-  return attempt;
+  return merge_stored(source, request.weights,
+                      {request.linkage, margin, kInfinity, request.stats_limit()}, context);
 }
 
 // The tree from an engine other than the stats-compatible driver, if it can be trusted; otherwise

@@ -3,14 +3,18 @@
 #include <optional>
 
 #include "engine/centres.h"
+#include "engine/filtered_spanning_tree.h"
 #include "engine/kd_tree.h"
 #include "engine/line.h"
+#include "engine/prim.h"
 #include "engine/spanning_tree.h"
 #include "engine/stats.h"
 #include "fit/duplicate_rows.h"
 #include "fit/fit.h"
 #include "fit/plan.h"
 #include "index/kd_nearest.h"
+#include "metric/dense_source.h"
+#include "metric/points.h"
 
 namespace hk {
 namespace {
@@ -19,57 +23,57 @@ namespace {
 constexpr double kTieMargin = 1e-10;
 
 // The engines that start from a pass over all pairs.
-Attempt from_all_pairs(Engine engine, const RowJob& job) {
+Attempt from_all_pairs(Engine engine, const Job& job) {
   const Request& request = job.request;
-  const Index n = job.rows.size();
-  const Passes passes = job.passes_over(sequence(n));
+  const Index n = job.source.size();
+  const Reading reading = engine == Engine::kPrim      ? Reading::kDistances
+                          : engine == Engine::kCentres ? Reading::kCentres
+                                                       : job.member_reading();
+  Passes passes = job.passes(reading, sequence(n));
   Attempt attempt;
   if (engine == Engine::kPrim) {
-    Triangle matrix(n, job.context);
-    passes.fill(nullptr, matrix.writable());
-    Request stored = request;
-    stored.observer = nullptr;
-    attempt.merges = fit_distances(matrix, stored, job.context);
-  } else if (request.linkage == Linkage::kSingle) {
-    attempt.merges = spanning_tree(job.points(), passes, job.context);
+    attempt.merges = prim(passes.fill(sequence(n)), job.context.wide_vectors());
   } else if (engine == Engine::kCentres) {
-    // A scan costs about four times as much for each pair as the stats engine.
-    attempt.merges = merge_by_centres(passes, request.stats_limit() / 4, job.context);
+    merge_by_centres(passes, job.context);
+    attempt.merges = passes.progress().merges;
+  } else if (request.linkage != Linkage::kSingle) {
+    attempt = merge_computed(passes, job.pass_settings(), job.context);
+  } else if (reading == Reading::kBounds) {
+    attempt.merges = filtered_spanning_tree(passes, job.context);
   } else {
-    Partition partition(request.linkage, request.weights);
-    merge_computed(job.points(), passes, partition, job.pass_settings(), attempt, job.context);
+    attempt.merges = spanning_tree(passes, job.context);
   }
+  // The stats engine names the pair whose distance is missing.
+  if (count_of(attempt.merges) < n - 1) return {{}, true};
   put_in_order(attempt.merges, request.linkage, n, job.context);
   if (request.on_squares()) job.from_squared_chords(attempt.merges);
   return attempt;
 }
 
 // Plans a fit of distinct rows and runs it. Nothing if ties must be settled by the stats engine.
-std::optional<Merges> run(const RowJob& job) {
-  const Rows& rows = job.rows;
+std::optional<Merges> run(const Job& job) {
+  const Source& source = job.source;
+  const Rows* coordinates = source.coordinates();
   const Request& request = job.request;
-  const Index n = rows.size();
+  const Index n = source.size();
   std::optional<KdTree> built;
   const auto tree = [&]() -> KdTree& {
-    return built ? *built : built.emplace(rows.view(), job.context);
+    return built ? *built : built.emplace(coordinates->view(), job.context);
   };
   const Probes probes{
-      [&](double most, bool far) { return kd_search_within(tree(), most, far, job.context); },
-      [&] {
-        return LowerBounds::suits(rows, sequence(n), job.working_measure(), job.context,
-                                  Precision::kDouble);
-      }};
-  const Shape shape{n, rows.dimension(), job.working_measure(), rows.any_missing()};
+      [&](double most, bool far) { return kd_search_within(tree(), most, far, job.context); }};
+  const Shape shape{n, coordinates != nullptr ? coordinates->dimension() : 0, source.measure()};
   const Engine engine = request.announce(plan(request, shape, probes), n).engine;
   if (engine != Engine::kKdTree) built.reset();
   Attempt attempt;
   switch (engine) {
     case Engine::kStats:
       if (job.margin > 0) return std::nullopt;
-      return fit_as_stats(job.points(), request.on_squares(), request, job.context);
+      return fit_as_stats(*source.distances(sequence(n)), request.on_squares(), request,
+                          job.context);
     case Engine::kLine:
-      attempt =
-          merge_on_line({rows[0], n}, request.weights, request.linkage, job.margin, job.context);
+      attempt = merge_on_line({(*coordinates)[0], n}, request.weights, request.linkage, job.margin,
+                              job.context);
       sort_by_height(attempt.merges, job.context);
       break;
     case Engine::kKdTree:
@@ -96,14 +100,19 @@ std::optional<Merges> run(const RowJob& job) {
 Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context& context) {
   const Index n = rows.size();
   const bool wide = context.wide_vectors();
-  if (request.stats_ties(n)) {
-    const std::optional<Merges> merges = run({rows, measure, request, kTieMargin, context});
-    return merges ? *merges : fit_as_stats(Points(rows, measure, wide), false, request, context);
-  }
+  Measure working = measure;
+  if (request.on_squares()) working.form = Form::kSquaredChord;
+  const auto fit = [&](const Request& asked, double margin) {
+    std::optional<Merges> merges =
+        run({DenseSource(rows, working, wide), measure, asked, margin, context});
+    return merges ? std::move(*merges)
+                  : fit_as_stats(Points(rows, measure, wide), false, asked, context);
+  };
+  if (request.stats_ties(n)) return fit(request, kTieMargin);
   Distinct distinct = is(request.linkage, LinkageTraits::kWeighted)
                           ? deduplicate(rows, request.weights, context)
                           : Distinct();
-  if (distinct.repeats.empty()) return *run({rows, measure, request, 0, context});
+  if (distinct.repeats.empty()) return fit(request, 0);
 
   // Some metrics leave even a row's distance to its copy undefined.
   std::vector<char> checked(rows.any_missing() || measure.is(MetricTraits::kNoZeroRows) ? n : 0);
@@ -118,8 +127,8 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
   if (request.remote != nullptr) request.remote->note_kept(distinct.rows);
   Request deduplicated = request;
   deduplicated.weights = std::move(distinct.weights);
-  const auto fit = [&] { return *run({rows, measure, deduplicated, 0, context}); };
-  append_merges(merges, blaming(distinct.rows, fit), distinct.rows, context);
+  append_merges(merges, blaming(distinct.rows, [&] { return fit(deduplicated, 0); }), distinct.rows,
+                context);
   return merges;
 }
 

@@ -20,13 +20,16 @@ constexpr double kCachedRows = 2500;
 constexpr double kFewestOpenings = 4;
 // Up to this many columns, a search from far away is hardly dearer than one from a row.
 constexpr Index kMostColumnsUnprobed = 8;
+// With more columns, the boxes of a filtered pass do the same on fewer, and need no copy of the
+// rows.
+constexpr Index kMostColumns = 32;
 // Searches from far away are the rarer kind, so each may cost this much more.
 constexpr double kFarAllowance = 1.3;
 
 // Whether an engine can do a job, however slowly. `shape` is null for stored distances.
 bool applies(Engine engine, const Request& request, Index n, const Shape* shape) {
   const Linkage linkage = request.linkage;
-  const bool has_coordinates = shape != nullptr && !shape->has_missing;
+  const bool has_coordinates = shape != nullptr && shape->columns > 0;
   // The searches by coordinates have a bound for each of the linkages of stats.
   const bool searchable = has_coordinates && is(linkage, LinkageTraits::kInStats);
   switch (engine) {
@@ -76,7 +79,7 @@ double break_even(const Request& request, const Shape& shape) {
 
 bool kd_tree_wins(const Request& request, const Shape& shape, const Probes& probes) {
   const double most_work = break_even(request, shape);
-  if (most_work <= kFewestOpenings || shape.columns >= shape.rows ||
+  if (most_work <= kFewestOpenings || shape.columns > kMostColumns || shape.columns >= shape.rows ||
       !probes.kd_search_within(most_work, false)) {
     return false;
   }
@@ -109,8 +112,7 @@ Plan plan(const Request& request, const Shape& shape, const Probes& probes) {
   // Ties may need the stats engine, and so the whole matrix, whatever the budget.
   if (request.stats_ties(n)) return plan(request, n);
   const bool fits = Triangle::bytes(n) <= request.memory;
-  if (can(Engine::kCentres) &&
-      ((!fits && !can(Engine::kNeighbourPasses)) || probes.bounds_suit())) {
+  if (can(Engine::kCentres)) {
     return {Engine::kCentres, "the centres of clusters decide this linkage"};
   }
   if (fits) return plan(request, n);

@@ -11,15 +11,13 @@ namespace hk {
 
 struct Shape {
   Index rows;
-  Index columns;
+  Index columns;  // 0 if the source has no coordinates
   Measure measure;
-  bool has_missing;
 };
 
 // What the planner may find out from the data. Each is called only if its answer matters.
 struct Probes {
   std::function<bool(double most_work, bool far)> kd_search_within;
-  std::function<bool()> bounds_suit;  // at their most precise
 };
 
 // For n objects with stored distances.

@@ -1,7 +1,6 @@
-// Each object's few nearest neighbours, and the pass over all pairs that finds them.
+// Each object's few nearest neighbours.
 #pragma once
 
-#include "metric/pair_source.h"
 #include "tree/merges.h"
 
 namespace hk {
@@ -16,6 +15,13 @@ struct Neighbour {
   bool loses_to(Index other, double other_distance, Index asker) const {
     if (__builtin_expect(other_distance != distance, 1)) return other_distance < distance;
     return static_cast<std::uint32_t>(other ^ asker) < static_cast<std::uint32_t>(id ^ asker);
+  }
+};
+
+struct Nearer {
+  Index asker;
+  bool operator()(const Neighbour& x, const Neighbour& y) const {
+    return y.loses_to(x.id, x.distance, asker);
   }
 };
 
@@ -64,9 +70,5 @@ class NeighbourLists {
   Index length_;
   Buffer<Neighbour> entries_;
 };
-
-// One pass over the pairs. Throws for a missing distance.
-NeighbourLists neighbour_pass(const TileSource& source, Index length, Share share,
-                              Context& context);
 
 }  // namespace hk

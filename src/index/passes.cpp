@@ -1,88 +1,180 @@
 #include "index/passes.h"
 
-#include "linkage/adjusted.h"
-#include "linkage/pooling.h"
+#include <algorithm>
+
+#include "index/filtered_pass.h"
+#include "metric/bound_tiles.h"
 
 namespace hk {
 namespace {
 
-Centres centres_of(const Rows& rows, const Pass& pass, Context& context) {
-  Centres centres(rows, pass.rows, pass.weights, pass.linkage, pass.measure, context);
-  for (const Merge& merge : pass.merges) centres.merge(merge.a, merge.b, merge.height);
-  return centres;
-}
-
-template <class Use>
-auto with_source(const Rows& rows, const Pass& pass, Context& context, Use use) {
-  const bool wide = context.wide_vectors();
-  std::unique_ptr<PairSource> objects;
-  std::vector<double> weights = pass.weights;
-  if (pass.reading == Reading::kCentres) {
-    std::optional<Centres> own;
-    const Centres& centres =
-        pass.centres != nullptr ? *pass.centres : own.emplace(centres_of(rows, pass, context));
-    const std::vector<Index> clusters = centres.clusters();
-    objects = std::make_unique<LowerBounds>(centres.lower_bounds(clusters));
-    weights = centres.weights(clusters);
-  } else if (pass.reading == Reading::kBounds) {
-    objects = std::make_unique<LowerBounds>(rows, pass.rows, pass.measure, context);
-  } else {
-    objects = std::make_unique<Points>(rows, pass.rows, pass.measure, wide);
-  }
-  const Adjusted adjusted(*objects, false, ward_weights(pass.linkage, weights), wide);
-  if (!pass.groups) return use(adjusted);
-  return use(Pooled(adjusted, *pass.groups, pass.linkage, context));
-}
+// Another machine must first prepare all the data, which under one pair in this many cannot repay.
+constexpr Offset kRemoteDivisor = 8;
 
 }  // namespace
 
-NeighbourLists lists_share(const Rows& rows, const Pass& pass, Share share, Context& context) {
-  return with_source(rows, pass, context, [&](const TileSource& source) {
-    return neighbour_pass(source, pass.length, share, context);
+Passes::Passes(const Source& source, Progress progress, RemoteWorkers* remote, Context& context)
+    : source_(source), progress_(std::move(progress)), remote_(remote), context_(context) {
+  const Merges made = std::exchange(progress_.merges, {});
+  const auto& [linkage, reading, objects, weights, merges] = progress_;
+  if (reading == Reading::kCentres) {
+    centre_bounds_ = source.lower_bounds(objects, context);
+    centres_.emplace(*source.coordinates(), objects, weights, linkage, source.measure(),
+                     *centre_bounds_, context);
+  }
+  if (!centres_ || !Centres::suffice(linkage, source.measure())) {
+    distances_ = distances(sequence(count_of(objects)));
+    adjusted_.emplace(*distances_, false, ward_weights(linkage, weights), context.wide_vectors());
+    partition_.emplace(linkage, weights);
+    if (centres_) {
+      farthest_.emplace(object_bounds(), *distances_, *partition_, *centres_, context);
+    } else {
+      members_.emplace(*adjusted_, *partition_, linkage, context);
+    }
+  }
+  apply(made);
+}
+
+ClusterDistance& Passes::between() {
+  if (farthest_) return *farthest_;
+  if (centres_) return *centres_;
+  return *members_;
+}
+
+void Passes::note(const Merges& merges) {
+  progress_.merges.insert(progress_.merges.end(), merges.begin(), merges.end());
+}
+
+void Passes::apply(const Merges& merges) {
+  for (Index i = 0; i < count_of(merges); ++i) {
+    between().merge(merges[i].a, merges[i].b, merges[i].height);
+    if (i % 1024 == 0) context_.checkpoint();
+  }
+  note(merges);
+}
+
+std::vector<Index> Passes::clusters() const {
+  std::vector<Index> names = sequence(count_of(progress_.objects));
+  for (const Merge& merge : progress_.merges) names[merge.b] = kNone;
+  names.erase(std::remove(names.begin(), names.end(), kNone), names.end());
+  return names;
+}
+
+std::unique_ptr<ComputedPairs> Passes::distances(Span<const Index> objects) const {
+  const std::vector<Index> chosen = gather(progress_.objects, objects);
+  return progress_.reading == Reading::kDistances ? source_.distances(chosen)
+                                                  : source_.quick_distances(chosen, context_);
+}
+
+bool Passes::filters() const {
+  return centres_ || (progress_.reading == Reading::kBounds && progress_.merges.empty());
+}
+
+const LowerBounds& Passes::object_bounds() {
+  if (!object_bounds_) object_bounds_ = source_.lower_bounds(progress_.objects, context_);
+  return *object_bounds_;
+}
+
+const LowerBounds& Passes::bounds() {
+  if (!centres_) return object_bounds();
+  centres_->update_bounds();
+  return *centre_bounds_;
+}
+
+double Passes::pair_cost() {
+  if (progress_.reading == Reading::kDistances) return distances_->pair_cost();
+  return LowerBounds::pair_cost(filters() ? bounds().first_tier() : bounds().whole());
+}
+
+void Passes::arrange(Span<Index> clusters) {
+  if (filters()) return order_for_filter(bounds(), clusters, context_);
+  partition_->order_by_size(clusters);
+}
+
+// Calls use(source) with the distances between `groups`, from those between their `members`.
+template <class Use>
+auto Passes::pooled(const TileSource& members, const Groups& groups, Use use) {
+  const Linkage linkage = progress_.linkage;
+  const Adjusted adjusted(members, false,
+                          ward_weights(linkage, gather(progress_.weights, groups.members)),
+                          context_.wide_vectors());
+  if (groups.size() == members.size()) return use(adjusted);
+  return use(Pooled(adjusted, groups, linkage, context_));
+}
+
+NeighbourLists Passes::lists_share(const std::vector<Index>& clusters, const Query& query,
+                                   Share share) {
+  if (filters()) {
+    std::vector<double> weights(clusters.size());
+    for (Index i = 0; i < count_of(clusters); ++i) weights[i] = between().weight(clusters[i]);
+    const PairFilter filter(bounds(), clusters, ward_weights(progress_.linkage, weights), context_);
+    const auto value = [&](Index a, Index b, double limit) {
+      if (farthest_) return farthest_->distance(a, b, limit, query.exact);
+      return centres_ ? centres_->distance(a, b) : adjusted_->at(a, b);
+    };
+    const bool always = query.exact || (farthest_ && !progress_.merges.empty());
+    return filtered_pass(filter, query, {value, always}, share, context_);
+  }
+  const auto pass = [&](const TileSource& source) {
+    return hk::neighbour_pass(source, query, share, context_);
+  };
+  const Groups groups = partition_->groups(clusters);
+  if (progress_.reading == Reading::kBounds && !query.exact) {
+    return pooled(BoundTiles(bounds(), groups.members, context_), groups, pass);
+  }
+  const auto members = distances(groups.members);
+  members->prepare(context_);
+  return pooled(*members, groups, pass);
+}
+
+void Passes::fill_share(const std::vector<Index>& clusters, Index rows, Share share,
+                        const Place& place) {
+  const Groups groups = partition_->groups(clusters);
+  const auto members = distances(groups.members);
+  const auto write = [&](const TileSource& source) {
+    write_share(source, rows, share, place, context_);
+  };
+  if (progress_.linkage == Linkage::kComplete && progress_.reading != Reading::kDistances) {
+    return pooled(FarthestTiles(object_bounds(), *members, groups, context_), groups, write);
+  }
+  members->prepare(context_);
+  pooled(*members, groups, write);
+}
+
+// For a pass from the first `rows` of some clusters, which reads all their members or one point
+// each.
+bool Passes::goes_remote(Span<const Index> clusters, Index rows, bool members) const {
+  if (remote_ == nullptr) return false;
+  const auto points = [&](Offset count) {
+    Offset total = 0;
+    for (const Index cluster : clusters.slice(0, count))
+      total += members ? partition_->size(cluster) : 1;
+    return total;
+  };
+  const Offset all = points(clusters.size());
+  return pair_count(all) - pair_count(all - points(rows)) >=
+         pair_count(count_of(progress_.objects)) / kRemoteDivisor;
+}
+
+NeighbourLists Passes::neighbour_pass(const std::vector<Index>& clusters, const Query& query) {
+  return blaming(clusters, [&] {
+    return goes_remote(clusters, query.askers, !filters())
+               ? remote_->neighbour_pass(source_.measure(), progress_, clusters, query)
+               : lists_share(clusters, query, {});
   });
 }
 
-void fill_share(const Rows& rows, const Pass& pass, Share share, const Place& place,
-                Context& context) {
-  with_source(rows, pass, context,
-              [&](const TileSource& source) { write_share(source, share, place, context); });
+Triangle Passes::fill(const std::vector<Index>& clusters) {
+  Triangle matrix(count_of(clusters), context_);
+  fill(clusters, matrix.size(), matrix.writable());
+  return matrix;
 }
 
-Centres Passes::centres() const { return centres_of(rows_, plain_, context_); }
-
-Pass Passes::between(const Groups* groups) const {
-  Pass pass = plain_;
-  if (groups == nullptr) return pass;
-  pass.rows = gather(pass.rows, groups->members);
-  pass.weights = gather(pass.weights, groups->members);
-  pass.groups = *groups;
-  return pass;
-}
-
-NeighbourLists Passes::run_neighbour_pass(Pass pass, Index length, Reading reading) const {
-  pass.length = length;
-  pass.reading = reading;
-  return remote_ != nullptr ? remote_->neighbour_pass(pass)
-                            : lists_share(rows_, pass, {}, context_);
-}
-
-NeighbourLists Passes::neighbour_pass(const Groups* groups, Index length, Reading reading) const {
-  return run_neighbour_pass(between(groups), length, reading);
-}
-
-NeighbourLists Passes::centre_lists(const Centres& centres, const Merges& merges,
-                                    Index length) const {
-  Pass pass = plain_;
-  pass.merges = merges;
-  pass.centres = &centres;
-  return run_neighbour_pass(std::move(pass), length, Reading::kCentres);
-}
-
-void Passes::fill(const Groups* groups, double* out) const {
-  const Pass pass = between(groups);
-  if (remote_ != nullptr) return remote_->fill(pass, out);
-  fill_share(
-      rows_, pass, {}, [=](Offset, Offset) { return out; }, context_);
+void Passes::fill(const std::vector<Index>& clusters, Index rows, double* out) {
+  if (goes_remote(clusters, rows, true)) {
+    return remote_->fill(source_.measure(), progress_, clusters, rows, out);
+  }
+  fill_share(clusters, rows, {}, [=](Offset, Offset) { return out; });
 }
 
 }  // namespace hk

@@ -28,7 +28,7 @@ void Adjusted::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) 
 }
 
 void Adjusted::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
-  base_.block(rows, columns, out);
+  pairs_->block(rows, columns, out);
   if (!changes()) return;
   for (const Index row : rows) {
     for (const Index column : columns) {

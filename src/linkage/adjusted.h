@@ -21,11 +21,13 @@ class Adjusted : public PairSource {
   // the scaling is that of the squares, though the values stay unsquared.
   Adjusted(const PairSource& base, bool square, std::vector<double> ward_weights, bool wide,
            bool on_roots = false)
-      : base_(base),
-        square_(square),
-        weights_(std::move(ward_weights)),
-        wide_(wide),
-        on_roots_(on_roots) {}
+      : Adjusted(static_cast<const TileSource&>(base), square, std::move(ward_weights), wide) {
+    pairs_ = &base;
+    on_roots_ = on_roots;
+  }
+  // To be read in tiles only.
+  Adjusted(const TileSource& base, bool square, std::vector<double> ward_weights, bool wide)
+      : base_(base), square_(square), weights_(std::move(ward_weights)), wide_(wide) {}
 
   Index size() const override { return base_.size(); }
   double pair_cost() const override { return base_.pair_cost(); }
@@ -43,11 +45,12 @@ class Adjusted : public PairSource {
     return on_roots_ ? root(factor) : factor;
   }
 
-  const PairSource& base_;
+  const TileSource& base_;
+  const PairSource* pairs_ = nullptr;
   bool square_;
   std::vector<double> weights_;
   bool wide_;
-  bool on_roots_;
+  bool on_roots_ = false;
 };
 
 }  // namespace hk

@@ -1,8 +1,7 @@
 #include "linkage/centres.h"
 
-#include "simd/loops.h"
-
 #include "linkage/centre.h"
+#include "simd/loops.h"
 
 namespace hk {
 
@@ -11,14 +10,14 @@ bool Centres::suffice(Linkage linkage, Measure measure) {
 }
 
 Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
-                 Linkage linkage, Measure measure, Context& context)
+                 Linkage linkage, Measure measure, LowerBounds& bounds, Context& context)
     : rows_(rows),
       objects_(std::move(objects)),
       linkage_(linkage),
       measure_(measure),
       context_(context),
-      precision_(LowerBounds::suits(rows, objects_, measure, context) ? Precision::kSingle
-                                                                      : Precision::kDouble),
+      bounds_(bounds),
+      moved_(objects_.size()),
       weight_(std::move(weights)),
       variance_(objects_.size()),
       shift_(objects_.size()),
@@ -44,7 +43,8 @@ double Centres::distance(Index a, Index b) const {
   return measure_.from_squared_chord(square + (variance_[a] + variance_[b]));
 }
 
-void Centres::measure(Index cluster, Span<const Index> others, double* out, int /*worker*/) {
+void Centres::measure(Index cluster, Span<const Index> others, double /*limit*/, double* out,
+                      int /*worker*/) {
   for (const Index other : others) {
     __builtin_prefetch(row(other));
     __builtin_prefetch(shift(other));
@@ -69,27 +69,23 @@ void Centres::merge(Index keep, Index gone, double /*height*/) {
     });
   });
   weight_[keep] += std::exchange(weight_[gone], 0);
+  moved_[keep] = 1;
+  moved_[gone] = 0;
   shift_[gone] = std::vector<double>();
 }
 
-std::vector<Index> Centres::clusters() const {
-  std::vector<Index> result;
-  for (Index i = 0; i < count_of(weight_); ++i) {
-    if (weight_[i] > 0) result.push_back(i);
+void Centres::update_bounds(Index cluster) {
+  bounds_.place(cluster, row(cluster), shift(cluster), variance_[cluster]);
+  moved_[cluster] = 0;
+}
+
+void Centres::update_bounds() {
+  std::vector<Index> moved;
+  for (Index i = 0; i < count_of(moved_); ++i) {
+    if (moved_[i] != 0) moved.push_back(i);
   }
-  return result;
-}
-
-LowerBounds Centres::lower_bounds(const std::vector<Index>& clusters) const {
-  LowerBounds result(rows_, gather(objects_, clusters), measure_, context_, precision_);
-  context_.parallel_each(count_of(clusters), 2.0 * rows_.dimension(), [&](Index i) {
-    if (!shift_[clusters[i]].empty()) place(result, i, clusters[i]);
-  });
-  return result;
-}
-
-void Centres::place(LowerBounds& lower_bounds, Index point, Index cluster) const {
-  lower_bounds.place(point, row(cluster), shift(cluster), variance_[cluster]);
+  context_.parallel_each(count_of(moved), 100 + 4.0 * rows_.dimension(),
+                         [&](Index i) { update_bounds(moved[i]); });
 }
 
 }  // namespace hk

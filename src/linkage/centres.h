@@ -22,26 +22,23 @@ class Centres : public ClusterDistance {
   // works on them.
   static bool suffice(Linkage linkage, Measure measure);
 
-  // Object i is row objects[i]. `rows` must outlive this.
+  // Object i is row objects[i]. `bounds` has a point for each. Both must outlive this.
   Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
-          Linkage linkage, Measure measure, Context& context);
+          Linkage linkage, Measure measure, LowerBounds& bounds, Context& context);
 
-  Linkage linkage() const { return linkage_; }
   double weight(Index cluster) const override { return weight_[cluster]; }
-  void measure(Index cluster, Span<const Index> others, double* out, int worker) override;
+  void measure(Index cluster, Span<const Index> others, double limit, double* out,
+               int worker) override;
   void merge(Index keep, Index gone, double height) override;
   // Measuring never costs more than a neighbour pass would.
   Offset take_work() override { return 0; }
 
   double distance(Index a, Index b) const;
-  std::vector<Index> clusters() const;
-  // Lower bounds on the distances between `clusters`, before Ward's factor.
-  LowerBounds lower_bounds(const std::vector<Index>& clusters) const;
-  // Brings one point of such bounds up to date.
-  void place(LowerBounds& lower_bounds, Index point, Index cluster) const;
-  std::vector<double> weights(const std::vector<Index>& clusters) const {
-    return gather(weight_, clusters);
-  }
+  // Moves the point of a cluster, or of every cluster, to its centre. The bounds then hold for the
+  // distances between clusters, before Ward's factor.
+  void update_bounds(Index cluster);
+  void update_bounds();
+  const LowerBounds& bounds() const { return bounds_; }
 
  private:
   const double* row(Index cluster) const { return rows_[objects_[cluster]]; }
@@ -55,7 +52,8 @@ class Centres : public ClusterDistance {
   Linkage linkage_;
   Measure measure_;
   Context& context_;
-  Precision precision_;
+  LowerBounds& bounds_;
+  std::vector<char> moved_;       // since its point was placed
   std::vector<double> weight_;    // 0 once the cluster has been absorbed
   std::vector<double> variance_;  // 0 where the linkage does not use it
   std::vector<std::vector<double>> shift_;

@@ -11,8 +11,9 @@ class ClusterDistance {
   virtual ~ClusterDistance() = default;
 
   virtual double weight(Index cluster) const = 0;
-  // Threads may ask at once.
-  virtual void measure(Index cluster, Span<const Index> others, double* out, int worker) = 0;
+  // For a distance beyond `limit`, any lower bound beyond it will do. Threads may ask at once.
+  virtual void measure(Index cluster, Span<const Index> others, double limit, double* out,
+                       int worker) = 0;
   // Merges of distinct clusters may run at once.
   virtual void merge(Index keep, Index gone, double height) = 0;
   // How many pairs of members have been read since the last time this was asked.

@@ -91,7 +91,7 @@ class Contraction {
     Index lowest = n_;
     for (const Index& row : groups_.of(group)) {
       lowest = std::min(lowest, row);
-      for (Index from = (row + 1) / 8 * 8; from < n_; from += width) {
+      for (Index from = Tile::align(row + 1); from < n_; from += width) {
         stored_.tile({&row, 1}, from, std::min(n_, from + width), room.tile);
         reduce_segment<Rule>(room.tile.segments[0], mass_[row], mass_.data(), 0,
                              room.by_member.data(), context_.wide_vectors());
@@ -100,7 +100,10 @@ class Contraction {
       context_.checkpoint();
     }
     double* totals = room.by_group.data();
-    reduce_groups<Rule>({&room.by_member[lowest], n_ - lowest}, &group_of_[lowest], 0, totals);
+    for (Index object = lowest; object < n_; ++object) {
+      double& total = totals[group_of_[object]];
+      total = Rule::combine(total, std::exchange(room.by_member[object], Rule::kEmpty));
+    }
     const auto earlier = static_cast<Index>(side_.start[group + 1] - side_.start[group]);
     for (Index k = 0; k < earlier; ++k) {
       waiting_[side_.start[group] + k] = std::exchange(totals[side_.columns[k]], Rule::kEmpty);

@@ -51,6 +51,8 @@ class Partition {
   Index objects() const { return count_of(member_); }
   // 0 once the cluster has been absorbed.
   Index size(Index cluster) const { return cluster_[cluster].size; }
+  // A cluster's members start with its name, and end with kNone.
+  Index next_member(Index member) const { return member_[member].next; }
   double weight(Index cluster) const { return cluster_[cluster].weight; }
   Bulk bulk(Index cluster) const {
     return {halving_ ? 1 : weight(cluster), cluster_[cluster].inner};
@@ -80,11 +82,9 @@ class Partition {
   }
 
   // Pooling reads no pair inside a cluster, and with the largest last that saves the most.
-  std::vector<Index> clusters_by_size() const {
-    std::vector<Index> result = clusters();
-    std::stable_sort(result.begin(), result.end(),
+  void order_by_size(Span<Index> clusters) const {
+    std::stable_sort(clusters.begin(), clusters.end(),
                      [&](Index a, Index b) { return size(a) < size(b); });
-    return result;
   }
 
   std::vector<double> weights(const std::vector<Index>& clusters) const {

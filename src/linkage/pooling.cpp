@@ -7,7 +7,8 @@
 
 namespace hk {
 
-void MemberDistance::measure(Index cluster, Span<const Index> others, double* out, int worker) {
+void MemberDistance::measure(Index cluster, Span<const Index> others, double /*limit*/, double* out,
+                             int worker) {
   constexpr Index kPairsAtOnce = 1 << 16;
   Room& room = rooms_[worker];
   room.own.clear();
@@ -79,13 +80,14 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
   const Index width = std::min(Tile::kColumns, members_.tile_width());
   const Index first_column = groups_.start[std::clamp(first + 1, begin, end)];
   const Index last_column = groups_.start[end];
+  const bool wide = context_.wide_vectors();
   if (!tile.inner) tile.inner = std::make_unique<Tile>();
   with_reducible_rule(linkage_, [&](auto rule) {
     using Rule = decltype(rule);
     std::vector<double> totals(width, Rule::kEmpty);
     std::array<Index, Tile::kRows> band{};
     for (Index r = 0; r < rows.size(); ++r) std::fill_n(tile.line(r), end - begin, Rule::kEmpty);
-    for (Index from = first_column / 8 * 8; from < last_column; from += width) {
+    for (Index from = Tile::align(first_column); from < last_column; from += width) {
       const Index to = std::min(last_column, from + width);
       for (Index m = groups_.start[first]; m < groups_.start[last]; ++m) {
         const Index r = (m - groups_.start[first]) % Tile::kRows;
@@ -98,19 +100,31 @@ void Pooled::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) co
         const Index group = group_of_[m];
         const Index wanted = std::clamp(std::max(first_column, groups_.start[group + 1]), from, to);
         const Segment& all = tile.inner->segments[r];
-        reduce_segment<Rule>({m, wanted, to, all.values + (wanted - all.begin)}, groups_.mass[m],
-                             groups_.mass.data(), from, totals.data(), context_.wide_vectors());
-        if (m + 1 < groups_.start[group + 1]) continue;
-        reduce_groups<Rule>({totals.data() + (wanted - from), to - wanted},
-                            group_of_.data() + wanted, begin, tile.line(group - first));
+        if (wanted == to) continue;
+        const double* values = all.values + (wanted - all.begin);
+        const double* masses = &groups_.mass[wanted];
+        double* earlier = totals.data();
+        const double mass = groups_.mass[m];
+        if (m + 1 < groups_.start[group + 1]) {
+          reduce_segment<Rule>({m, 0, to - wanted, values}, mass, masses, 0, earlier, wide);
+          continue;
+        }
+        // The last member's terms go straight into the groups.
+        reduce_groups<Rule>(
+            groups_, group_of_[wanted], wanted, to,
+            tile.line(group - first) + (group_of_[wanted] - begin), wide, [=](auto at) HK_KERNEL {
+              const auto total =
+                  Rule::combine(at(earlier), Rule::term(mass, at(masses), at(values)));
+              at.put(earlier, Rule::kEmpty);
+              return total;
+            });
       }
     }
     for (Index r = 0; r < rows.size(); ++r) {
       double* line = tile.line(r);
       tile.segments[r] = after_diagonal(rows[r], begin, end, line);
       const Index from = tile.segments[r].begin;
-      finish_line<Rule>(groups_.bulk(rows[r]), groups_, from, end, line + (from - begin),
-                        context_.wide_vectors());
+      finish_line<Rule>(groups_.bulk(rows[r]), groups_, from, end, line + (from - begin), wide);
     }
   });
 }

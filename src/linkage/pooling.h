@@ -21,7 +21,8 @@ class MemberDistance : public ClusterDistance {
         rooms_(context.threads()) {}
 
   double weight(Index cluster) const override { return partition_.weight(cluster); }
-  void measure(Index cluster, Span<const Index> others, double* out, int worker) override;
+  void measure(Index cluster, Span<const Index> others, double limit, double* out,
+               int worker) override;
   void merge(Index keep, Index gone, double height) override {
     partition_.merge(keep, gone, height);
   }

@@ -21,14 +21,35 @@ void reduce_segment(const Segment& segment, double mass, const double* masses, I
   });
 }
 
-// Reduces totals by member into totals by group, and empties them.
-template <class Rule>
-void reduce_groups(Span<double> by_member, const Index* group_of, Index first_group,
-                   double* by_group) {
-  for (Offset k = 0; k < by_member.size(); ++k) {
-    double& total = by_group[group_of[k] - first_group];
-    total = Rule::combine(total, std::exchange(by_member[k], Rule::kEmpty));
-  }
+// Reduces value(at), over members begin to end - 1 of `groups`, into totals by group. `group` is
+// that of the first, and both `value` and `by_group` start there.
+template <class Rule, class Value>
+void reduce_groups(const Groups& groups, Index group, Index begin, Index end, double* by_group,
+                   bool wide, Value value) {
+  const Index* start = groups.start.data() + group;
+  const Index left = groups.size() - group;
+  vectorised(wide, [=](auto target) HK_KERNEL {
+    using V = Vec<decltype(target)>;
+    const auto combine = [](const auto& x, const auto& y) HK_KERNEL { return Rule::combine(x, y); };
+    for (Index g = 0, member = begin; member < end;) {
+      const Offset from = member - begin;
+      // Groups are mostly in order of size, so single members come in runs.
+      if (g + V::kLanes <= left && member + V::kLanes <= end &&
+          start[g + V::kLanes] == member + V::kLanes) {
+        combine(V::load(by_group + g), value(At<V>{from})).store(by_group + g);
+        g += V::kLanes;
+        member += V::kLanes;
+        continue;
+      }
+      const Index last = std::min(end, start[g + 1]);
+      by_group[g] = combine(by_group[g], reduce_values<V>(last - member, Rule::kEmpty, combine,
+                                                          [=](auto at) HK_KERNEL {
+                                                            return value(decltype(at){from + at.i});
+                                                          }));
+      ++g;
+      member = last;
+    }
+  });
 }
 
 // Turns the totals of a cluster with groups begin to end - 1 into distances.

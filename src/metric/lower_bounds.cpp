@@ -1,101 +1,22 @@
 #include "metric/lower_bounds.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
-#include "simd/floats.h"
 #include "simd/loops.h"
 
 namespace hk {
 namespace {
 
-constexpr Index kPanel = Points::kPanel;
+// A key takes seven roundings in single precision, each within 2^-24 of the sum of both terms.
+// This also covers the rounding of the distance that is bounded.
+constexpr double kKeyError = 0x1p-20;
 
-template <class T>
-struct Job {
-  const T* panels;
-  const T* own_terms;
-  Offset columns;
-  Offset stride;
-  double unit;
-  bool take_root;
-
-  const T* start(Index point) const {
-    return panels + (point / kPanel * columns * kPanel + point % kPanel);
-  }
-};
-
-// kHeight rows against kWidth points from `first` on.
-template <class F, bool kManhattan, int kHeight, int kWidth, class T>
-HK_INLINE void register_tile(const Job<T>& job, const Index* rows, Index first, double* out) {
-  constexpr int kAcross = kWidth / F::kLanes;
-  const T* x[kHeight];
-  const T* y[kAcross];
-  F sums[kHeight][kAcross] = {};
-  HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) x[r] = job.start(rows[r]);
-  HK_UNROLL
-  for (int v = 0; v < kAcross; ++v) y[v] = job.start(first + v * F::kLanes);
-  for (Offset k = 0, end = job.columns * kPanel; k < end; k += kPanel) {
-    HK_UNROLL
-    for (int r = 0; r < kHeight; ++r) {
-      const F value = x[r][k];
-      HK_UNROLL
-      for (int v = 0; v < kAcross; ++v) {
-        const F other = F::load(y[v] + k);
-        sums[r][v] = sums[r][v] + (kManhattan ? lesser(value, other) : value * other);
-      }
-    }
-  }
-  HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) {
-    const F own = job.own_terms[rows[r]];
-    HK_UNROLL
-    for (Offset v = 0; v < kAcross; ++v) {
-      const F both = own + F::load(job.own_terms + first + v * F::kLanes);
-      const F bound = greater(both - (sums[r][v] + sums[r][v]), F());
-      (job.take_root ? root(bound) : bound).store(out + r * job.stride + v * F::kLanes, job.unit);
-    }
-  }
-}
-
-template <bool kManhattan, class T>
-void run(const Job<T>& shared, Span<const Index> rows, Index begin, Index end, double* out,
-         bool wide) {
-  vectorised(wide, [&](auto target) HK_KERNEL {
-    using Target = decltype(target);
-    using F = std::conditional_t<std::is_same_v<T, float>, Floats<Target>, Vec<Target>>;
-    constexpr int kHeight = F::kLanes / 2;
-    constexpr Index kHalf = LowerBounds::kStep / 2;
-    const Job<T> job = shared;
-    const Offset whole = rows.size() / kHeight * kHeight;
-    for (Index first = begin; whole > 0 && first < end; first += kHalf) {
-      for (Offset r = 0; r < whole; r += kHeight) {
-        register_tile<F, kManhattan, kHeight, kHalf>(job, &rows[r], first,
-                                                     out + r * job.stride + (first - begin));
-      }
-    }
-    for (Offset r = whole; r < rows.size(); ++r) {
-      for (Index first = begin; first < end; first += LowerBounds::kStep) {
-        register_tile<F, kManhattan, 1, LowerBounds::kStep>(job, &rows[r], first,
-                                                            out + r * job.stride + (first - begin));
-      }
-    }
-  });
-}
-
-// The medians of a few rows, which outliers cannot drag away.
-std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
-  std::vector<double> middle(rows.dimension());
-  std::vector<double> sample(std::min<Offset>(chosen.size(), 63));
-  const Index count = count_of(sample);
-  for (Index column = 0; column < rows.dimension(); ++column) {
-    for (Index i = 0; i < count; ++i) sample[i] = rows[chosen[chosen.size() * i / count]][column];
-    std::nth_element(sample.begin(), sample.begin() + count / 2, sample.end());
-    middle[column] = sample[count / 2];
-  }
-  return middle;
-}
+// Axes come from one point in sixteen, and are not worth finding from fewer than this many.
+constexpr Index kLeastSample = 128;
+constexpr Index kMostSample = 1024;
+constexpr Index kLongestHead = 128;
 
 // The largest difference between a value and the middle of its column.
 double reach_from(const std::vector<double>& middle, const Rows& rows, Context& context) {
@@ -105,11 +26,11 @@ double reach_from(const std::vector<double>& middle, const Rows& rows, Context& 
         vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
           double reach = reaches[worker];
           for (Index row = first; row < last; ++row) {
-            const auto minus_gap = [&](auto at) HK_KERNEL {
+            const auto minus_size = [&](auto at) HK_KERNEL {
               return 0.0 - magnitude(at(rows[row]) - at(middle.data()));
             };
             reach =
-                greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_gap), reach);
+                greater(-least_value<Vec<decltype(target)>>(rows.dimension(), minus_size), reach);
           }
           reaches[worker] = reach;
         });
@@ -117,114 +38,135 @@ double reach_from(const std::vector<double>& middle, const Rows& rows, Context& 
   return *std::max_element(reaches.begin(), reaches.end());
 }
 
+// Squares of Euclidean points stay well inside single precision. Manhattan's fill 16 bits.
+double scale_for(double reach, Measure measure, Index columns) {
+  reach = std::max(reach, 1e-140);
+  return measure.euclidean() ? std::ldexp(1.0, 30 - std::ilogb(reach))
+                             : ShortRows::manhattan_limit(columns) / reach;
+}
+
+double euclidean_slack(double error, double square) {
+  return 2 / LowerBounds::kLoss * error * error + kKeyError * square + LowerBounds::kUnderflow;
+}
+
 }  // namespace
 
 LowerBounds::LowerBounds(const Rows& rows, Span<const Index> chosen, Measure measure,
-                         Context& context, Precision precision)
-    : n_(count_of(chosen)),
-      p_(rows.dimension()),
-      measure_(measure),
+                         Context& context)
+    : measure_(measure),
+      takes_root_(measure.euclidean() && !measure.squared() && !measure.complement()),
       wide_(context.wide_vectors()),
-      origin_(middle_of(rows, chosen)) {
-  scale_ = std::ldexp(1.0, 40 - std::ilogb(std::max(reach_from(origin_, rows, context), 1e-140)));
-  if (precision == Precision::kDouble) store_ = Store<double>();
-  const auto allocate = [&](auto& store) {
-    const Offset padded = Offset{ceil_div(n_, kPanel)} * kPanel + kStep;
-    store.own_terms.resize(padded);
-    store.panels = decltype(store.panels)(padded * p_);
-    std::fill(store.panels.data() + Offset{n_} / kPanel * kPanel * p_,
-              store.panels.data() + padded * p_, 0);
-  };
-  std::visit(allocate, store_);
-  const std::vector<double> no_shift(p_);
-  context.parallel_each(n_, 2.0 * p_,
-                        [&](Index i) { place(i, rows[chosen[i]], no_shift.data(), 0); });
+      origin_(middle_of(rows, chosen)),
+      scale_(scale_for(reach_from(origin_, rows, context), measure, rows.dimension())),
+      unit_(measure.euclidean() ? (measure.complement() ? 0.5 : 1) * (1 - kLoss) / scale_ / scale_
+                                : 1 / scale_),
+      per_unit_((1 + 2 * kLoss) / unit_),
+      whole_(count_of(chosen), rows.dimension(), !measure.euclidean(), wide_),
+      terms_(chosen.size()) {
+  const Index n = count_of(chosen);
+  const Index p = rows.dimension();
+  const std::vector<double> no_shift(p);
+  context.parallel_each(n, 50 + 2.0 * p,
+                        [&](Index i) { place_whole(i, rows[chosen[i]], no_shift.data(), 0); });
+  const Index count = std::min(n / 16, kMostSample);
+  if (!measure.euclidean() || count < kLeastSample) return;
+  // Axes look better on their own sample, so they are tried on another.
+  std::vector<Index> sample = spread_over(n, count);
+  const Index for_head = std::min({kLongestHead, p / 2, count / 4});
+  axes_.emplace(whole_, sample, std::max(for_head, std::min(p + 1, kLeading)) - 1, context);
+  for (Index& point : sample) ++point;
+  if (const Index head = best_head(sample); head > 0) heads_.emplace(n, head, false, wide_);
+  leading_columns_ = std::min(axes_->size() + 1, kLeading);
+  leading_ = Buffer<double>(Offset{n} * leading_columns_);
+  context.parallel_each(n, 100 + 0.02 * p * axes_->size(), [&](Index i) { place_head(i); });
+}
+
+// The length of head that costs least, or 0 for none, from a count of the pairs that each would
+// pass. The nearest in the sample is about as far as the end of a neighbour list.
+Index LowerBounds::best_head(Span<const Index> sample) const {
+  constexpr Index kTrials = 32;
+  const Index count = count_of(sample);
+  const Index p = whole_.columns();
+  const Offset axes = axes_->size();
+  std::vector<double> coordinates(count * axes);
+  for (Index i = 0; i < count; ++i)
+    axes_->project(whole_, sample[i], {&coordinates[i * axes], axes});
+  const std::vector<Index> trials = spread_over(count, kTrials);
+  std::vector<double> radii(kTrials, kInfinity);
+  for (Index t = 0; t < kTrials; ++t) {
+    for (Index i = 0; i < count; ++i) {
+      if (i != trials[t]) radii[t] = lesser(whole_.key(sample[trials[t]], sample[i]), radii[t]);
+    }
+  }
+  Index best = 0;
+  double least = pair_cost(whole_);
+  for (Offset length = kLeading; length <= axes + 1 && 2 * length <= p; length *= 2) {
+    std::vector<double> heads(count * length);
+    for (Index i = 0; i < count; ++i) {
+      write_head(&coordinates[i * axes], terms_[sample[i]].square, {&heads[i * length], length});
+    }
+    Index passed = 0;
+    for (Index t = 0; t < kTrials; ++t) {
+      for (Index i = 0; i < count; ++i) {
+        const double square = sum_values<Vec<Narrow>>(length, [&](auto at) {
+          const auto difference = at(&heads[i * length]) - at(&heads[trials[t] * length]);
+          return difference * difference;
+        });
+        passed += static_cast<Index>(i != trials[t] && square <= radii[t]);
+      }
+    }
+    // Alone, a pair costs several times what it does in a tile.
+    const double share = 1.0 * passed / (kTrials * count);
+    const double cost = 0.2 + 0.01 * static_cast<double>(length) + share * (8 + 0.025 * p);
+    if (cost < least) std::tie(least, best) = std::pair(cost, static_cast<Index>(length));
+  }
+  return best;
 }
 
 void LowerBounds::place(Index point, const double* row, const double* shift, double spread) {
-  const auto write = [&](auto& store) {
-    using T = typename std::decay_t<decltype(store)>::Value;
-    const bool manhattan = !measure_.euclidean();
-    T* out = store.panels.data() + (Offset{point} / kPanel * p_ * kPanel + point % kPanel);
-    double term = spread * scale_ * scale_;
-    double size = term;
-    double shift_size = 0;
-    for (Offset column = 0; column < p_; ++column) {
-      const double value = ((row[column] - origin_[column]) + shift[column]) * scale_;
-      out[column * kPanel] = static_cast<T>(value);
-      term += manhattan ? value : value * value;
-      size += manhattan ? 2 * std::fabs(value) : value * value;
-      shift_size += (shift[column] * scale_) * (shift[column] * scale_);
-    }
-    // The factor covers the terms in u^2, and the constant what underflow can do. The last term is
-    // for rounding in the point itself, and in the distance that is bounded.
-    const double error = (p_ + 16.0) * std::numeric_limits<T>::epsilon() / 2;
-    store.own_terms[point] = static_cast<T>(term - error * (1 + 2 * error) * size - 0x1p-100 -
-                                            (p_ + 16.0) * 0x1p-48 * (size + shift_size));
-  };
-  std::visit(write, store_);
+  place_whole(point, row, shift, spread);
+  if (axes_) place_head(point);
 }
 
-void LowerBounds::remove(Index point) {
-  std::visit([=](auto& store) { store.own_terms[point] = std::numeric_limits<float>::infinity(); },
-             store_);
+void LowerBounds::place_whole(Index point, const double* row, const double* shift, double spread) {
+  const Index p = whole_.columns();
+  const Buffer<double> values(p);
+  const double size = vectorised(wide_, [&](auto target) HK_KERNEL {
+    return sum_values<Vec<decltype(target)>>(p, [&](auto at) HK_KERNEL {
+      const auto value = ((at(row) - at(origin_.data())) + at(shift)) * scale_;
+      at.put(values.data(), value);
+      return magnitude(value) + magnitude(at(shift)) * scale_;
+    });
+  });
+  const ShortRows::Rounded rounded = whole_.round(point, values.data());
+  // The values were rounded too, as they were worked out.
+  const double error = rounded.error + 4 * DBL_EPSILON * size;
+  spread *= scale_ * scale_;
+  const double slack = measure_.euclidean() ? euclidean_slack(error, rounded.sum + spread)
+                                            : error + kKeyError * (size + error);
+  whole_.set_term(point, rounded.sum + spread - slack);
+  // A key is above what this term leads to, even after the loss of the tier before it.
+  terms_[point] = {rounded.sum, slack, spread - 3 * slack};
 }
 
-void LowerBounds::lines(Span<const Index> rows, Index begin, Index end, double* out,
-                        Offset stride) const {
-  const bool squared = measure_.squared() || measure_.complement();
-  const double unit = squared ? (measure_.complement() ? 0.5 : 1) / scale_ / scale_ : 1 / scale_;
-  const auto run_on = [&](const auto& store) {
-    using T = typename std::decay_t<decltype(store)>::Value;
-    const Job<T> job{store.panels.data(),
-                     store.own_terms.data(),
-                     p_,
-                     stride,
-                     unit,
-                     measure_.euclidean() && !squared};
-    (measure_.euclidean() ? run<false, T> : run<true, T>)(job, rows, begin, end, out, wide_);
-  };
-  std::visit(run_on, store_);
+void LowerBounds::place_head(Index point) {
+  const Index length = heads_ ? heads_->columns() : leading_columns_;
+  const Terms& terms = terms_[point];
+  double coordinates[kLongestHead];
+  axes_->project(whole_, point, {coordinates, length - 1});
+  write_head(coordinates, terms.square,
+             {&leading_[Offset{point} * leading_columns_], leading_columns_});
+  if (!heads_) return;
+  write_head(coordinates, terms.square, {coordinates, length});
+  const ShortRows::Rounded rounded = heads_->round(point, coordinates);
+  // The length of the rest comes from a difference of squares, and so has half the digits.
+  const double error = rounded.error + 0x1p-21 * std::sqrt(terms.square);
+  const double slack = euclidean_slack(error, rounded.sum + std::fabs(terms.leading));
+  heads_->set_term(point, rounded.sum + terms.leading - slack);
 }
 
-void LowerBounds::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
-  static_assert(Tile::kColumns % kStep == 0);
-  for (Index r = 0; r < rows.size(); ++r) {
-    tile.segments[r] = after_diagonal(rows[r], begin, end, tile.line(r));
-  }
-  lines(rows, begin, end, tile.line(0), Tile::kStride);
-}
-
-void LowerBounds::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
-  const Buffer<double> line(Offset{n_} + kStep);
-  for (const Index& row : rows) {
-    lines({&row, 1}, 0, n_, line.data(), 0);
-    for (const Index column : columns) *out++ = line[column];
-  }
-}
-
-bool LowerBounds::suits(const Rows& rows, Span<const Index> chosen, Measure measure,
-                        Context& context, Precision precision) {
-  if (rows.any_missing() || !measure.is(MetricTraits::kHasBounds)) return false;
-  // The nearest in a sample is about as far as the end of a neighbour list.
-  constexpr Index kTrials = 16;
-  const Index count = std::min(count_of(chosen), std::max(count_of(chosen) / 16, kTrials));
-  std::vector<Index> sample(count);
-  for (Index i = 0; i < count; ++i) sample[i] = chosen[chosen.size() * i / count];
-  const LowerBounds lower_bounds(rows, sample, measure, context, precision);
-  const Points points(rows, sample, measure, context.wide_vectors());
-  const std::vector<Index> all = sequence(count);
-  std::vector<double> bounds(count);
-  Index tight = 0;
-  for (Index trial = 0; trial < kTrials; ++trial) {
-    const auto own = static_cast<Index>(Offset{count} * trial / kTrials);
-    lower_bounds.block({&own, 1}, all, bounds.data());
-    bounds[own] = kInfinity;
-    const auto other =
-        static_cast<Index>(std::min_element(bounds.begin(), bounds.end()) - bounds.begin());
-    tight += static_cast<Index>(bounds[other] > 0.998 * points.at(own, other));
-  }
-  return 4 * tight >= 3 * kTrials;
+MatrixView LowerBounds::leading() const {
+  return {leading_.data(), count_of(terms_), leading_columns_, leading_columns_, 1};
 }
 
 }  // namespace hk

@@ -77,6 +77,11 @@ static_assert(is_indexed_by_id(kMetrics));
 // rows.
 enum class Form { kNatural, kChord, kSquaredChord };
 
+inline constexpr NameOf<Form> kForms[] = {
+    {Form::kNatural, "natural"}, {Form::kChord, "chord"}, {Form::kSquaredChord, "squared"}};
+
+static_assert(is_indexed_by_id(kForms));
+
 // x to the power y, rounded as the host rounds it. Any thread may call it.
 using Raise = double (*)(double x, double y);
 

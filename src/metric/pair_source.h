@@ -26,6 +26,9 @@ struct Segment {
 struct Tile {
   static constexpr Index kRows = 32;
   static constexpr Index kColumns = 512;
+  // Tiles start at multiples of this.
+  static constexpr Index kAlignment = 16;
+  static constexpr Index align(Index column) { return column / kAlignment * kAlignment; }
   // The padding keeps the rows of a tile out of each other's cache sets.
   static constexpr Offset kStride = kColumns + 8;
 
@@ -60,7 +63,6 @@ class TileSource {
   virtual Index tile_width() const { return Tile::kColumns; }
 
   // Sets tile.segments[r] to the part of [begin, end) that lies after rows[r], which may be empty.
-  // `begin` is a multiple of eight.
   virtual void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const = 0;
 
  protected:
@@ -83,16 +85,41 @@ class PairSource : public TileSource {
   }
 };
 
+// Distances that are computed as they are asked for, on either side of the diagonal.
+class ComputedPairs : public PairSource {
+ public:
+  // Does on all threads what the first call of lines() would otherwise do on one.
+  virtual void prepare(Context& /*context*/) const {}
+  // From some objects to objects begin to end - 1, a line every `stride` values. `begin` is aligned
+  // as for a tile, and a line may be written up to the next such place.
+  virtual void lines(Span<const Index> rows, Index begin, Index end, double* out,
+                     Offset stride) const = 0;
+
+  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const final {
+    for (Index r = 0; r < rows.size(); ++r) {
+      tile.segments[r] = after_diagonal(rows[r], begin, end, tile.line(r));
+    }
+    lines(rows, begin, end, tile.line(0), Tile::kStride);
+  }
+  // A tile is the unit between checks for an interrupt, so dear pairs get a narrow one.
+  Index tile_width() const final {
+    constexpr double kLongestTile = 20e6;  // nanoseconds
+    const double width = kLongestTile / (pair_cost() * Tile::kRows);
+    return Tile::align(
+        static_cast<Index>(std::clamp<double>(width, Tile::kAlignment, Tile::kColumns)));
+  }
+};
+
 // One of `parts` equal shares of a pass. The shares can run on different machines.
 struct Share {
   Index part = 0;
   Index parts = 1;
 };
 
-// The first row of each band, and then size().
-inline std::vector<Index> band_starts(const TileSource& source) {
+// The first row of each band of the first `rows`, and then `rows`.
+inline std::vector<Index> band_starts(const TileSource& source, Index rows) {
   std::vector<Index> starts{0};
-  while (starts.back() < source.size()) starts.push_back(source.band_end(starts.back()));
+  while (starts.back() < rows) starts.push_back(std::min(rows, source.band_end(starts.back())));
   return starts;
 }
 
@@ -104,7 +131,7 @@ void for_each_tile(const TileSource& source, Index first, Index last, Tile& tile
   const Index width = source.tile_width();
   std::array<Index, Tile::kRows> rows{};
   std::iota(rows.begin(), rows.end(), first);
-  for (Index begin = (first + 1) / 8 * 8; begin < n; begin += std::min(width, n - begin)) {
+  for (Index begin = Tile::align(first + 1); begin < n; begin += std::min(width, n - begin)) {
     source.tile({rows.data(), last - first}, begin, begin + std::min(width, n - begin), tile);
     visit(Span<const Segment>(tile.segments.data(), last - first));
     if (n - begin > width) context.checkpoint();

@@ -12,7 +12,7 @@ namespace {
 constexpr Index kPanel = Points::kPanel;
 
 // Some rows against some panels.
-struct Job {
+struct Patch {
   const Rows& source;
   Span<const Index> rows;
   const double* panels;
@@ -27,16 +27,17 @@ struct Job {
 };
 
 template <class Term, class V, int kHeight>
-HK_INLINE void register_tile(const Job& job, Index first_row, const double* panel, double* out) {
+HK_INLINE void register_tile(const Patch& patch, Index first_row, const double* panel,
+                             double* out) {
   constexpr int kAcross = kPanel / V::kLanes;
-  const Index p = job.source.dimension();
-  const TermSettings settings = job.settings;
-  const Offset stride = job.stride;
-  const bool take_root = job.take_root;
+  const Index p = patch.source.dimension();
+  const TermSettings settings = patch.settings;
+  const Offset stride = patch.stride;
+  const bool take_root = patch.take_root;
   const double* x[kHeight];
   Term terms[kHeight][kAcross] = {};
   HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) x[r] = job.source[job.rows[first_row + r]];
+  for (int r = 0; r < kHeight; ++r) x[r] = patch.source[patch.rows[first_row + r]];
   for (Index column = 0; column < p; ++column, panel += kPanel) {
     HK_UNROLL
     for (int r = 0; r < kHeight; ++r) {
@@ -59,26 +60,26 @@ HK_INLINE void register_tile(const Job& job, Index first_row, const double* pane
 }
 
 template <template <class> class Term>
-void run(const Job& job, bool wide) {
+void run(const Patch& patch, bool wide) {
   vectorised(wide, [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
     // Eight of the sixteen registers hold sums.
     constexpr int kHeight = std::max(1, V::kLanes / Term<V>::kSums);
-    const Index rows = count_of(job.rows);
-    for (Offset i = 0; i < job.panel_count; ++i) {
-      const double* panel = job.panels + i * kPanel * job.source.dimension();
-      double* out = job.out + i * kPanel;
+    const Index rows = count_of(patch.rows);
+    for (Offset i = 0; i < patch.panel_count; ++i) {
+      const double* panel = patch.panels + i * kPanel * patch.source.dimension();
+      double* out = patch.out + i * kPanel;
       Index r = 0;
       for (; kHeight > 1 && r + kHeight <= rows; r += kHeight) {
-        register_tile<Term<V>, V, kHeight>(job, r, panel, out + r * job.stride);
+        register_tile<Term<V>, V, kHeight>(patch, r, panel, out + r * patch.stride);
       }
-      for (; r < rows; ++r) register_tile<Term<V>, V, 1>(job, r, panel, out + r * job.stride);
+      for (; r < rows; ++r) register_tile<Term<V>, V, 1>(patch, r, panel, out + r * patch.stride);
     }
   });
 }
 
 template <class Reduction>
-struct Folding {
+struct Reducing {
   template <class V>
   using Complete = CompleteTerm<Reduction, V>;
   template <class V>
@@ -86,9 +87,9 @@ struct Folding {
 };
 
 template <class Reduction>
-void run_reduction(const Job& job, bool incomplete, bool wide) {
-  if (incomplete) return run<Folding<Reduction>::template Incomplete>(job, wide);
-  run<Folding<Reduction>::template Complete>(job, wide);
+void run_reduction(const Patch& patch, bool incomplete, bool wide) {
+  if (incomplete) return run<Reducing<Reduction>::template Incomplete>(patch, wide);
+  run<Reducing<Reduction>::template Complete>(patch, wide);
 }
 
 template <class V>
@@ -96,53 +97,56 @@ using IncompleteCosineTerm = IncompleteAngleTerm<false, V>;
 template <class V>
 using IncompletePearsonTerm = IncompleteAngleTerm<true, V>;
 
-void run_minkowski(const Job& job, bool incomplete, bool wide) {
-  const double power = job.settings.powers->power();
-  if (power == 1) return run_reduction<Magnitudes>(job, incomplete, wide);
+void run_minkowski(const Patch& patch, bool incomplete, bool wide) {
+  const double power = patch.settings.powers->power();
+  if (power == 1) return run_reduction<Magnitudes>(patch, incomplete, wide);
   if (power == 2) {
-    run_reduction<Squares>(job, incomplete, wide);
+    run_reduction<Squares>(patch, incomplete, wide);
   } else {
-    run_reduction<Powers>(job, incomplete, wide);
+    run_reduction<Powers>(patch, incomplete, wide);
   }
-  for (Index r = 0; r < job.rows.size(); ++r) {
-    for (double& sum : Span<double>(job.out + r * job.stride, Offset{job.panel_count} * kPanel)) {
-      if (!std::isnan(sum)) sum = job.settings.powers->root(sum);
+  for (Index r = 0; r < patch.rows.size(); ++r) {
+    for (double& sum :
+         Span<double>(patch.out + r * patch.stride, Offset{patch.panel_count} * kPanel)) {
+      if (!std::isnan(sum)) sum = patch.settings.powers->root(sum);
     }
   }
 }
 
 // 1 - similarity, or NaN for a pair with a missing value.
-void run_complete_angles(const Job& job, bool wide) {
-  if (const auto& own = job.source.short_ranks(); own && job.owner->short_ranks()) {
-    own->lines(job.rows, *job.owner->short_ranks(), job.points, job.out, job.stride, wide);
-    for (Index r = 0; r < job.rows.size(); ++r) {
-      double* line = job.out + r * job.stride;
-      std::fill(line + job.points.size(), line + Offset{job.panel_count} * kPanel, 1.0);
+void run_complete_angles(const Patch& patch, bool wide) {
+  if (const auto& own = patch.source.short_ranks(); own && patch.owner->short_ranks()) {
+    own->lines(patch.rows, *patch.owner->short_ranks(), patch.points, patch.out, patch.stride,
+               wide);
+    for (Index r = 0; r < patch.rows.size(); ++r) {
+      double* line = patch.out + r * patch.stride;
+      std::fill(line + patch.points.size(), line + Offset{patch.panel_count} * kPanel, 1.0);
     }
   } else {
-    run<AngleTerm>(job, wide);
+    run<AngleTerm>(patch, wide);
   }
-  for (Index r = 0; r < job.rows.size(); ++r) {
-    double* line = job.out + r * job.stride;
+  for (Index r = 0; r < patch.rows.size(); ++r) {
+    double* line = patch.out + r * patch.stride;
     const double least = vectorised(wide, [&](auto target) HK_KERNEL {
-      return least_value<Vec<decltype(target)>>(Offset{job.panel_count} * kPanel,
+      return least_value<Vec<decltype(target)>>(Offset{patch.panel_count} * kPanel,
                                                 [&](auto at) HK_KERNEL { return at(line); });
     });
     if (least >= kNearlyParallel) continue;
-    for (Offset i = 0; i < job.panel_count; ++i, line += kPanel) {
+    for (Offset i = 0; i < patch.panel_count; ++i, line += kPanel) {
       bool in_doubt = false;
-      for (Offset k = 0; k < std::min<Offset>(kPanel, job.points.size() - i * kPanel); ++k) {
+      for (Offset k = 0; k < std::min<Offset>(kPanel, patch.points.size() - i * kPanel); ++k) {
         if (!(line[k] < kNearlyParallel)) continue;
         // Every tile on the diagonal holds rows against themselves.
-        const bool itself = job.owner == &job.source && job.points[i * kPanel + k] == job.rows[r];
+        const bool itself =
+            patch.owner == &patch.source && patch.points[i * kPanel + k] == patch.rows[r];
         if (itself) line[k] = 0;
         in_doubt |= !itself;
       }
       if (!in_doubt) continue;
       double chords[kPanel];
-      const double* panel = job.panels + i * kPanel * job.source.dimension();
-      run_reduction<Squares>({job.source, job.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false},
-                             false, wide);
+      const double* panel = patch.panels + i * kPanel * patch.source.dimension();
+      run_reduction<Squares>(
+          {patch.source, patch.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false}, false, wide);
       for (Index k = 0; k < kPanel; ++k) {
         if (line[k] < kNearlyParallel) line[k] = chords[k] / 2;
       }
@@ -151,75 +155,82 @@ void run_complete_angles(const Job& job, bool wide) {
 }
 
 // 1 - similarity, or NaN for a pair that needs Rows::shared_distance().
-void run_angles(const Job& job, Metric metric, bool incomplete, bool wide) {
-  if (!incomplete || metric == Metric::kSpearman) return run_complete_angles(job, wide);
-  metric == Metric::kCosine ? run<IncompleteCosineTerm>(job, wide)
-                            : run<IncompletePearsonTerm>(job, wide);
-  // A pair without incomplete must have the same bits whichever rows share its tile.
-  if (std::all_of(job.rows.begin(), job.rows.end(),
-                  [&](Index row) { return job.source.has_missing(row); }))
+void run_angles(const Patch& patch, Metric metric, bool incomplete, bool wide) {
+  if (!incomplete || metric == Metric::kSpearman) return run_complete_angles(patch, wide);
+  metric == Metric::kCosine ? run<IncompleteCosineTerm>(patch, wide)
+                            : run<IncompletePearsonTerm>(patch, wide);
+  // A complete pair must have the same bits whichever rows share its tile.
+  if (std::all_of(patch.rows.begin(), patch.rows.end(),
+                  [&](Index row) { return patch.source.has_missing(row); }))
     return;
-  Job complete = job;
-  complete.stride = Offset{job.panel_count} * kPanel;
-  std::vector<double> values(job.rows.size() * complete.stride);
+  Patch complete = patch;
+  complete.stride = Offset{patch.panel_count} * kPanel;
+  std::vector<double> values(patch.rows.size() * complete.stride);
   complete.out = values.data();
   run_complete_angles(complete, wide);
-  for (Offset r = 0; r < job.rows.size(); ++r) {
+  for (Offset r = 0; r < patch.rows.size(); ++r) {
     for (Offset k = 0; k < complete.stride; ++k) {
       const double value = values[r * complete.stride + k];
-      if (!std::isnan(value)) job.out[r * job.stride + k] = value;
+      if (!std::isnan(value)) patch.out[r * patch.stride + k] = value;
     }
   }
 }
 
-void run_metric(const Job& job, Metric metric, bool incomplete, bool wide) {
+void run_metric(const Patch& patch, Metric metric, bool incomplete, bool wide) {
   switch (metric) {
     case Metric::kEuclidean:
-      return run_reduction<Squares>(job, incomplete, wide);
+      return run_reduction<Squares>(patch, incomplete, wide);
     case Metric::kMaximum:
-      return run_reduction<Largest>(job, incomplete, wide);
+      return run_reduction<Largest>(patch, incomplete, wide);
     case Metric::kManhattan:
-      return run_reduction<Magnitudes>(job, incomplete, wide);
+      return run_reduction<Magnitudes>(patch, incomplete, wide);
     case Metric::kCanberra:
-      return run<CanberraTerm>(job, wide);
+      return run<CanberraTerm>(patch, wide);
     case Metric::kBinary:
-      return run<BinaryTerm>(job, wide);
+      return run<BinaryTerm>(patch, wide);
     case Metric::kBrayCurtis:
-      return run<BrayCurtisTerm>(job, wide);
+      return run<BrayCurtisTerm>(patch, wide);
     case Metric::kMinkowski:
-      return run_minkowski(job, incomplete, wide);
+      return run_minkowski(patch, incomplete, wide);
     case Metric::kCosine:
     case Metric::kPearson:
     case Metric::kSpearman:
     case Metric::kMantegna:
-      return run_angles(job, metric, incomplete, wide);
+      return run_angles(patch, metric, incomplete, wide);
   }
 }
 
 }  // namespace
 
 Points::Points(const Rows& rows, Span<const Index> chosen, Measure measure, bool wide)
-    : rows_(rows),
-      chosen_(chosen.begin(), chosen.end()),
-      measure_(measure),
-      wide_(wide),
-      panels_(ceil_div<Offset>(size(), kPanel) * kPanel * rows.dimension()),
-      incomplete_panels_(ceil_div(size(), kPanel)) {
-  const Offset p = rows.dimension();
-  for (Index panel = 0; panel < count_of(incomplete_panels_); ++panel) {
+    : rows_(rows), chosen_(chosen.begin(), chosen.end()), measure_(measure), wide_(wide) {}
+
+const double* Points::pack(Context* context, const double* origin) const {
+  const Offset p = rows_.dimension();
+  const auto pack_panel = [&](Index panel) {
     const double* x[kPanel];
     for (Index k = 0; k < kPanel; ++k) {
       // The last point is repeated to fill its panel.
       const Index row = chosen_[std::min(panel * kPanel + k, size() - 1)];
-      x[k] = rows[row];
-      if (rows.has_missing(row)) incomplete_panels_[panel] = 1;
+      x[k] = rows_[row];
+      if (rows_.has_missing(row)) incomplete_panels_[panel] = 1;
     }
     double* out = panels_.data() + panel * p * kPanel;
     for (Offset column = 0; column < p; ++column) {
+      const double zero = origin != nullptr ? origin[column] : 0;
       HK_UNROLL
-      for (const double* values : x) *out++ = values[column];
+      for (const double* values : x) *out++ = values[column] - zero;
     }
-  }
+  };
+  std::call_once(packed_, [&] {
+    const Index panels = ceil_div(size(), kPanel);
+    panels_ = Buffer<double>(panels * p * kPanel);
+    incomplete_panels_.resize(panels);
+    if (context != nullptr)
+      return context->parallel_each(panels, 1.0 * kPanel * (p + 1), pack_panel);
+    for (Index panel = 0; panel < panels; ++panel) pack_panel(panel);
+  });
+  return panels_.data();
 }
 
 Points::Points(const Rows& rows, Measure measure, bool wide)
@@ -233,27 +244,22 @@ double Points::pair_cost() const {
   return 1 + per_column * rows_.dimension();
 }
 
-// A tile is the unit between checks for an interrupt, so dear pairs get a narrow one.
-Index Points::tile_width() const {
-  const double panels = 20e6 / (pair_cost() * Tile::kRows * kPanel);
-  return kPanel * static_cast<Index>(std::clamp(panels, 1.0, double{Tile::kColumns} / kPanel));
-}
-
-void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
-                   Offset stride) const {
+void Points::lines_from(const Rows& others, Span<const Index> rows, Index begin, Index end,
+                        double* out, Offset stride) const {
+  const double* panels = pack(nullptr);
   const Offset p = rows_.dimension();
   const TermSettings settings{static_cast<double>(p), &rows_.powers(), missing_value()};
   const bool take_root = measure_.metric == Metric::kEuclidean && !measure_.squared();
   const bool incomplete_rows =
       others.any_missing() &&
       std::any_of(rows.begin(), rows.end(), [&](Index row) { return others.has_missing(row); });
-  // Runs of panels that all have incomplete, or all have none.
+  // Runs of panels that all have missing values, or all have none.
   const Index last_panel = ceil_div(end, kPanel);
   for (Index first = begin / kPanel, last = first; first < last_panel; first = last) {
     const bool incomplete = incomplete_rows || incomplete_panels_[first] != 0;
     while (last < last_panel && (incomplete_rows || incomplete_panels_[last] != 0) == incomplete)
       ++last;
-    run_metric({others, rows, panels_.data() + first * p * kPanel, last - first,
+    run_metric({others, rows, panels + first * p * kPanel, last - first,
                 out + (first * kPanel - begin), stride, settings, take_root,
                 Span<const Index>(chosen_).slice(Offset{first} * kPanel,
                                                  std::min<Offset>(size(), Offset{last} * kPanel)),
@@ -276,13 +282,9 @@ void Points::lines(const Rows& others, Span<const Index> rows, Index begin, Inde
   }
 }
 
-void Points::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
-  std::array<Index, Tile::kRows> stored{};
-  for (Index r = 0; r < rows.size(); ++r) {
-    stored[r] = chosen_[rows[r]];
-    tile.segments[r] = after_diagonal(rows[r], begin, end, tile.line(r));
-  }
-  lines(rows_, {stored.data(), rows.size()}, begin, end, tile.line(0), Tile::kStride);
+void Points::lines(Span<const Index> rows, Index begin, Index end, double* out,
+                   Offset stride) const {
+  lines_from(rows_, gather(chosen_, rows), begin, end, out, stride);
 }
 
 void Points::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
@@ -297,7 +299,8 @@ void Points::block_from(const Rows& others, Span<const Index> rows, Span<const I
   const Buffer<double> room(stride * std::min<Offset>(rows.size(), Tile::kRows));
   for (Offset first = 0; first < rows.size(); first += Tile::kRows) {
     const Offset count = std::min<Offset>(Tile::kRows, rows.size() - first);
-    packed.lines(others, rows.slice(first, first + count), 0, packed.size(), room.data(), stride);
+    packed.lines_from(others, rows.slice(first, first + count), 0, packed.size(), room.data(),
+                      stride);
     for (Offset r = 0; r < count; ++r) out = std::copy_n(&room[r * stride], columns.size(), out);
   }
 }

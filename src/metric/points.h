@@ -4,6 +4,7 @@
 // panel in registers, so that it vectorises across pairs.
 #pragma once
 
+#include <mutex>
 #include <vector>
 
 #include "metric/pair_source.h"
@@ -11,7 +12,7 @@
 
 namespace hk {
 
-class Points : public PairSource {
+class Points : public ComputedPairs {
  public:
   static constexpr Index kPanel = 8;
 
@@ -21,8 +22,9 @@ class Points : public PairSource {
 
   Index size() const override { return count_of(chosen_); }
   double pair_cost() const override;
-  Index tile_width() const override;
-  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
+  void prepare(Context& context) const override { pack(&context); }
+  void lines(Span<const Index> rows, Index begin, Index end, double* out,
+             Offset stride) const override;
   void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
 
   const Rows& rows() const { return rows_; }
@@ -33,18 +35,23 @@ class Points : public PairSource {
   void block_from(const Rows& others, Span<const Index> rows, Span<const Index> columns,
                   double* out) const;
 
-  // The distances from some rows of `others` to points begin to end - 1, a line every `stride`
-  // values. `begin` is a multiple of kPanel, and lines are written in whole panels.
-  void lines(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
-             Offset stride) const;
+ protected:
+  bool wide() const { return wide_; }
+  // Makes the panels, once. With an `origin` they hold the rows less that.
+  const double* pack(Context* context, const double* origin = nullptr) const;
 
  private:
+  void lines_from(const Rows& others, Span<const Index> rows, Index begin, Index end, double* out,
+                  Offset stride) const;
+
   const Rows& rows_;
   std::vector<Index> chosen_;
   Measure measure_;
   bool wide_;
-  Buffer<double> panels_;
-  std::vector<char> incomplete_panels_;
+  // A second copy of the rows, made only once lines are asked for.
+  mutable std::once_flag packed_;
+  mutable Buffer<double> panels_;
+  mutable std::vector<char> incomplete_panels_;
 };
 
 }  // namespace hk

@@ -147,6 +147,18 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
     short_ranks_.emplace(ranks_.data(), n_, p_, context);
 }
 
+std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
+  std::vector<double> middle(rows.dimension());
+  std::vector<double> sample(std::min<Offset>(chosen.size(), 63));
+  const Index count = count_of(sample);
+  for (Index column = 0; column < rows.dimension(); ++column) {
+    for (Index i = 0; i < count; ++i) sample[i] = rows[chosen[chosen.size() * i / count]][column];
+    std::nth_element(sample.begin(), sample.begin() + count / 2, sample.end());
+    middle[column] = sample[count / 2];
+  }
+  return middle;
+}
+
 void Rows::prepare_powers() {
   // The table takes as long to build as this many powers.
   constexpr double kWorthATable = 2e5;

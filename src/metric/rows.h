@@ -68,4 +68,7 @@ class Rows {
   bool any_missing_ = false;
 };
 
+// The medians of a few of the chosen rows, which outliers cannot drag away.
+std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen);
+
 }  // namespace hk

@@ -27,6 +27,7 @@ void ShortRanks::lines(Span<const Index> rows, const ShortRanks& others, Span<co
   constexpr Offset kHeight = 2;
   constexpr Offset kWidth = 4;
   vectorised(wide, [&](auto target) HK_KERNEL {
+    using S = Shorts<decltype(target)>;
     using Sums = ShortSums<decltype(target)>;
     for (Offset first = 0; first < columns.size(); first += kWidth) {
       for (Offset top = 0; top < rows.size(); top += kHeight) {
@@ -40,17 +41,18 @@ void ShortRanks::lines(Span<const Index> rows, const ShortRanks& others, Span<co
         HK_UNROLL
         for (Offset c = 0; c < kWidth; ++c) y[c] = others.row(columns[c_at(c)]);
         Sums sums[kHeight * kWidth] = {};
-        for (Offset k = 0, end = width_; k < end; k += Sums::kStep) {
+        for (Offset k = 0, end = width_; k < end; k += S::kLanes) {
           HK_UNROLL
           for (Offset t = 0; t < kHeight * kWidth; ++t)
-            sums[t].add(x[t / kWidth] + k, y[t % kWidth] + k);
+            sums[t].add_products(S::load(x[t / kWidth] + k), S::load(y[t % kWidth] + k));
         }
         HK_UNROLL
         for (Offset t = 0; t < kHeight * kWidth; ++t) {
           const Offset r = r_at(t / kWidth);
           const Offset c = c_at(t % kWidth);
           const double shrink = shrink_[rows[r]] * others.shrink_[columns[c]];
-          out[r * stride + c] = lesser(2.0, 1 - static_cast<double>(total_of(sums[t])) * shrink);
+          out[r * stride + c] =
+              lesser(2.0, 1 - static_cast<double>(sums[t].template total<std::int64_t>()) * shrink);
         }
       }
     }

@@ -23,16 +23,24 @@ struct TermSettings {
 struct Squares {
   static constexpr bool kGrowsWithColumns = true;
   template <class V>
+  HK_INLINE static V term(const V& difference) {
+    return difference * difference;
+  }
+  template <class V>
   HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
-    return sum + difference * difference;
+    return sum + term(difference);
   }
 };
 
 struct Magnitudes {
   static constexpr bool kGrowsWithColumns = true;
   template <class V>
+  HK_INLINE static V term(const V& difference) {
+    return magnitude(difference);
+  }
+  template <class V>
   HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
-    return sum + magnitude(difference);
+    return sum + term(difference);
   }
 };
 

@@ -5,7 +5,14 @@ namespace hk {
 Triangle::Triangle(Index n, Context& context) : values_(nullptr), n_(n) {
   context.require_memory(bytes(n));
   storage_ = Buffer<double>(pair_count(n));
-  values_ = storage_.data();
+  values_ = writable_ = storage_.data();
+}
+
+Triangle Triangle::last_rows(Index n) const {
+  const Offset skipped = pair_count(n_) - pair_count(n);
+  Triangle view(values_ + skipped, n);
+  view.writable_ = writable_ + skipped;
+  return view;
 }
 
 void Triangle::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
@@ -26,16 +33,19 @@ void Triangle::block(Span<const Index> rows, Span<const Index> columns, double* 
   }
 }
 
-void write_share(const TileSource& source, Share share, const Place& place, Context& context) {
+void write_share(const TileSource& source, Index rows, Share share, const Place& place,
+                 Context& context) {
   const Index n = source.size();
-  const std::vector<Index> starts = band_starts(source);
+  const std::vector<Index> starts = band_starts(source, rows);
   const auto pairs_before = [&](Index row) { return pair_count(n) - pair_count(n - row); };
   // A share is even in the sum of its work and its values, so that neither is ever large.
   const auto boundary = [&](Index part) {
     if (part == 0 || part == share.parts) return part == 0 ? starts.begin() : starts.end() - 1;
+    const auto before = [&](Index row) {
+      return 2 - source.work_from(row) - share_of_pairs(n - row, n);
+    };
     return std::partition_point(starts.begin(), starts.end(), [&](Index row) {
-      return source.work_from(row) + share_of_pairs(n - row, n) >
-             2.0 * (share.parts - part) / share.parts;
+      return before(row) < before(rows) * part / share.parts;
     });
   };
   const Span<const Index> own(&*boundary(share.part),
@@ -57,7 +67,7 @@ void write_share(const TileSource& source, Share share, const Place& place, Cont
 
 void write_triangle(const TileSource& source, double* values, Context& context) {
   write_share(
-      source, {}, [=](Offset, Offset) { return values; }, context);
+      source, source.size(), {}, [=](Offset, Offset) { return values; }, context);
 }
 
 }  // namespace hk

@@ -25,8 +25,10 @@ class Triangle : public PairSource {
   static double bytes(Index n) { return static_cast<double>(pair_count(n)) * sizeof(double); }
 
   const double* values() const { return values_; }
-  // Null for a view.
-  double* writable() const { return storage_.data(); }
+  // Null for a view of someone else's values.
+  double* writable() const { return writable_; }
+  // A view of the distances between the last n objects.
+  Triangle last_rows(Index n) const;
 
   Index size() const override { return n_; }
   double pair_cost() const override { return 1; }
@@ -36,6 +38,7 @@ class Triangle : public PairSource {
 
  private:
   Buffer<double> storage_;
+  double* writable_ = nullptr;
   const double* values_;
   Index n_;
 };
@@ -43,8 +46,9 @@ class Triangle : public PairSource {
 // Where to write `count` values of a triangle, which start `skipped` values into it.
 using Place = std::function<double*(Offset skipped, Offset count)>;
 
-// Writes one unbroken share of the distances of `source`.
-void write_share(const TileSource& source, Share share, const Place& place, Context& context);
+// Writes one unbroken share of the first `rows` rows of the distances of `source`.
+void write_share(const TileSource& source, Index rows, Share share, const Place& place,
+                 Context& context);
 
 // Writes all of them.
 void write_triangle(const TileSource& source, double* values, Context& context);

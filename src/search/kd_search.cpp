@@ -108,7 +108,7 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   }
   Neighbour best = search(slot, spread, [&](Index other, double, double) {
     double distance = 0;
-    between_->measure(object_[slot], {&object_[other], 1}, &distance, worker);
+    between_->measure(object_[slot], {&object_[other], 1}, kInfinity, &distance, worker);
     return members_.measure.to_squared_chord(distance);
   });
   best.distance = members_.measure.from_squared_chord(best.distance);

@@ -44,8 +44,6 @@ class CentreSearch : public NeighbourSearch {
   void rebuild(Array<Neighbour>& known);
   // The object that names the cluster in each slot.
   const Array<Index>& objects() const { return object_; }
-  // For average and mcquitty.
-  Partition& partition() { return *partition_; }
   bool near_tie() const { return near_tie_; }
 
  private:

@@ -2,20 +2,25 @@
 
 #include <algorithm>
 
-#include "simd/loops.h"
-
 namespace hk {
+namespace {
 
-ScanSearch::ScanSearch(Centres& centres, const std::vector<Index>& clusters,
+// The radius of a scan tightens after each part of this many clusters.
+constexpr Index kPart = 256;
+
+}  // namespace
+
+ScanSearch::ScanSearch(Centres& centres, const std::vector<Index>& names,
                        const NeighbourLists& lists, Context& context)
     : centres_(centres),
-      clusters_(clusters),
+      names_(names),
       lists_(lists),
       context_(context),
-      state_(size(), State::kListed),
-      point_of_(size()),
-      active_(size()),
-      cluster_at_(sequence(size())) {
+      state_(names.size(), State::kListed),
+      place_of_(names.size()),
+      active_(count_of(names)),
+      cluster_at_(sequence(active_)),
+      no_reach_(kPart, centres.bounds().reach(-kInfinity)) {
   pack();
 }
 
@@ -23,15 +28,12 @@ void ScanSearch::pack() {
   const auto gone = [&](Index cluster) { return state_[cluster] == State::kGone; };
   cluster_at_.erase(std::remove_if(cluster_at_.begin(), cluster_at_.end(), gone),
                     cluster_at_.end());
-  for (Index point = 0; point < active_; ++point) point_of_[cluster_at_[point]] = point;
-  const std::vector<Index> names = gather(clusters_, cluster_at_);
-  lower_bounds_.reset();
-  lower_bounds_.emplace(centres_.lower_bounds(names));
-  if (is_ward(centres_.linkage())) ward_weights_ = centres_.weights(names);
+  for (Index place = 0; place < active_; ++place) place_of_[cluster_at_[place]] = place;
+  filter_.emplace(centres_.bounds(), gather(names_, cluster_at_), std::vector<double>(), context_);
 }
 
 void ScanSearch::offer(Neighbour& best, Index cluster, Index other) const {
-  const double distance = centres_.distance(clusters_[cluster], clusters_[other]);
+  const double distance = centres_.distance(names_[cluster], names_[other]);
   if (best.loses_to(other, distance, cluster)) best = {other, distance};
 }
 
@@ -46,52 +48,47 @@ Neighbour ScanSearch::from_list(Index cluster) {
   return {kNone, lists_.radius(cluster)};
 }
 
-void ScanSearch::scan_part(Neighbour& best, Index cluster, Index begin, Index end) const {
-  const Index own = point_of_[cluster];
-  const Index count = end - begin;
-  alignas(kCacheLine) double room[Tile::kColumns];
-  double* bounds = room;
-  lower_bounds_->lines({&own, 1}, begin, end, bounds, 0);
-  if (own >= begin && own < end) bounds[own - begin] = kInfinity;
-  vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
-    using V = Vec<decltype(target)>;
-    if (!ward_weights_.empty()) {
-      const double weight = ward_weights_[own];
-      const double* others = ward_weights_.data() + begin;
-      for_each_value<V>(count, [=](auto at) HK_KERNEL {
-        at.put(bounds, at(bounds) * Ward::factor(weight, at(others)));
-      });
-    }
-    const auto bound = [=](auto at) HK_KERNEL { return at(bounds); };
-    // The least bound nearly always settles it. If it does not, they are too loose to sort.
-    for (const bool all : {false, true}) {
-      const double least = least_value<V>(count, bound);
-      if (least > best.distance || least == kInfinity) return;
-      const Index first = all ? 0 : first_least<V>(count, bound).place;
-      for (Index k = first; k < (all ? count : first + 1); ++k) {
-        if (bounds[k] <= best.distance && bounds[k] < kInfinity) {
-          offer(best, cluster, cluster_at_[begin + k]);
-          bounds[k] = kInfinity;
-        }
-      }
-    }
-  });
+void ScanSearch::scan_part(Neighbour& best, Index cluster, Index part) const {
+  const Index own = place_of_[cluster];
+  const float reach = filter_->reach(best.distance);
+  PairFilter::Candidate found[kPart];
+  const Index count =
+      filter_->first_tier(own, own + 1, &reach, part * kPart,
+                          std::min(filter_->size(), (part + 1) * kPart), no_reach_.data(), found);
+  // The least bound nearly always rules out the rest.
+  const auto lower = [](const auto& x, const auto& y) { return x.key < y.key; };
+  auto* const end = std::remove_if(found, found + count, [=](auto& x) { return x.column == own; });
+  if (end != found) std::iter_swap(found, std::min_element(found, end, lower));
+  float limit = reach;
+  for (PairFilter::Candidate* pair = found; pair < end; ++pair) {
+    if (pair->key > limit) continue;
+    filter_->last_tier({pair, 1});
+    if (filter_->bound(*pair) > best.distance) continue;
+    offer(best, cluster, cluster_at_[pair->column]);
+    limit = filter_->reach(best.distance);
+  }
 }
 
 Neighbour ScanSearch::scan(Index cluster) {
-  const Index width = lower_bounds_->size();
-  const Index parts = ceil_div(width, Tile::kColumns);
+  const Index parts = ceil_div(filter_->size(), kPart);
+  const Index home = place_of_[cluster] / kPart;
+  Neighbour best;
+  scan_part(best, cluster, home);
   // One task for each thread, so that each tends to find its centres in its own cache.
   std::vector<Neighbour> found(std::min(parts, context_.threads()));
   const Index tasks = count_of(found);
-  context_.parallel_for(tasks, 2 * lower_bounds_->pair_cost() * width, [&](Index task, int) {
-    Neighbour best;
-    for (Index part = parts * task / tasks; part < parts * (task + 1) / tasks; ++part) {
-      scan_part(best, cluster, part * Tile::kColumns, std::min(width, (part + 1) * Tile::kColumns));
+  context_.parallel_for(tasks, 2 * filter_->pair_cost() * filter_->size(), [&](Index task, int) {
+    Neighbour nearest = best;
+    const Index first = parts * task / tasks;
+    const Index count = parts * (task + 1) / tasks - first;
+    // Outwards from home, where the nearest mostly is.
+    const Index start = std::clamp(home - first, 0, count - 1);
+    for (Index k = 0; k < count; ++k) {
+      const Index part = first + (k <= start ? start - k : k);
+      if (part != home) scan_part(nearest, cluster, part);
     }
-    found[task] = best;
+    found[task] = nearest;
   });
-  Neighbour best;
   for (const Neighbour& other : found) {
     if (best.loses_to(other.id, other.distance, cluster)) best = other;
   }
@@ -104,16 +101,15 @@ Neighbour ScanSearch::nearest(Index cluster, int /*worker*/) {
 
 void ScanSearch::merge(Span<const Merge> merges) {
   for (const Merge& merge : merges) {
-    const Index name = clusters_[merge.a];
-    centres_.merge(name, clusters_[merge.b], merge.height);
+    centres_.merge(names_[merge.a], names_[merge.b], merge.height);
+    centres_.update_bounds(names_[merge.a]);
     state_[merge.a] = State::kMerged;
     state_[merge.b] = State::kGone;
-    centres_.place(*lower_bounds_, point_of_[merge.a], name);
-    lower_bounds_->remove(point_of_[merge.b]);
-    if (!ward_weights_.empty()) ward_weights_[point_of_[merge.a]] = centres_.weight(name);
+    filter_->update(place_of_[merge.a]);
+    filter_->remove(place_of_[merge.b]);
     --active_;
   }
-  if (active_ > LowerBounds::kStep && active_ < lower_bounds_->size() / 8 * 7) pack();
+  if (active_ > ShortPanels::kPanel && active_ < filter_->size() / 8 * 7) pack();
 }
 
 }  // namespace hk

@@ -1,10 +1,12 @@
-// Nearest neighbours from a scan of all centres, for merge_generic(). The scan gives lower bounds,
-// and only the clusters that those cannot rule out are measured.
+// Nearest neighbours from a scan of all centres, for centroid and median linkage in
+// merge_generic(). The scan reads lower bounds, and only the clusters that those cannot rule out
+// are measured.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "index/pair_filter.h"
 #include "linkage/centres.h"
 #include "search/neighbour_search.h"
 
@@ -12,13 +14,13 @@ namespace hk {
 
 class ScanSearch : public NeighbourSearch {
  public:
-  // `clusters` names, in `centres`, the clusters to work on; merges are applied there too. `lists`
-  // are theirs, and hold lower bounds.
-  ScanSearch(Centres& centres, const std::vector<Index>& clusters, const NeighbourLists& lists,
+  // `names` says what `centres` calls each cluster; merges are applied there too. Near clusters
+  // should have near numbers. `lists` are theirs, and hold lower bounds.
+  ScanSearch(Centres& centres, const std::vector<Index>& names, const NeighbourLists& lists,
              Context& context);
 
-  Index size() const override { return count_of(clusters_); }
-  double search_cost() const override { return 200; }
+  Index size() const override { return count_of(names_); }
+  double search_cost() const override { return 2000; }
   Neighbour nearest(Index cluster, int worker) override;
   void merge(Span<const Merge> merges) override;
 
@@ -28,20 +30,19 @@ class ScanSearch : public NeighbourSearch {
   void pack();
   void offer(Neighbour& best, Index cluster, Index other) const;
   Neighbour from_list(Index cluster);
-  void scan_part(Neighbour& best, Index cluster, Index begin, Index end) const;
+  void scan_part(Neighbour& best, Index cluster, Index part) const;
   Neighbour scan(Index cluster);
 
   Centres& centres_;
-  const std::vector<Index>& clusters_;
+  const std::vector<Index>& names_;
   const NeighbourLists& lists_;
   Context& context_;
   std::vector<State> state_;
-  std::vector<Index> point_of_;
+  std::vector<Index> place_of_;
   Index active_;
-  // By point of the lower bounds.
-  std::optional<LowerBounds> lower_bounds_;
-  std::vector<Index> cluster_at_;
-  std::vector<double> ward_weights_;
+  std::optional<PairFilter> filter_;
+  std::vector<Index> cluster_at_;  // by place in the filter
+  std::vector<float> no_reach_;
 };
 
 }  // namespace hk

@@ -16,6 +16,9 @@ struct FloatOps<Narrow> {
   static void root(Raw& x) { x = _mm_sqrt_ps(x); }
   static void lower(Raw& x, const Raw& y) { x = _mm_min_ps(x, y); }
   static void raise(Raw& x, const Raw& y) { x = _mm_max_ps(x, y); }
+  static unsigned at_most(const Raw& x, const Raw& y) {
+    return _mm_movemask_ps(_mm_cmple_ps(x, y));
+  }
   static void widen(const Raw& x, Narrow::Real& low, Narrow::Real& high) {
     low = _mm_cvtps_pd(x);
     high = _mm_cvtps_pd(_mm_movehl_ps(x, x));
@@ -30,6 +33,10 @@ struct FloatOps<Narrow> {
 #endif
   static void lower(Raw& x, const Raw& y) { x = x < y ? x : y; }
   static void raise(Raw& x, const Raw& y) { x = x > y ? x : y; }
+  static unsigned at_most(const Raw& x, const Raw& y) {
+    const auto holds = x <= y;
+    return (holds[0] & 1) | (holds[1] & 2) | (holds[2] & 4) | (holds[3] & 8);
+  }
   static void widen(const Raw& x, Narrow::Real& low, Narrow::Real& high) {
     low = Narrow::Real{x[0], x[1]};
     high = Narrow::Real{x[2], x[3]};
@@ -45,6 +52,9 @@ struct FloatOps<Wide> {
   HK_AVX2 static void root(Raw& x) { x = _mm256_sqrt_ps(x); }
   HK_AVX2 static void lower(Raw& x, const Raw& y) { x = _mm256_min_ps(x, y); }
   HK_AVX2 static void raise(Raw& x, const Raw& y) { x = _mm256_max_ps(x, y); }
+  HK_AVX2 static unsigned at_most(const Raw& x, const Raw& y) {
+    return _mm256_movemask_ps(_mm256_cmp_ps(x, y, _CMP_LE_OQ));
+  }
   HK_AVX2 static void widen(const Raw& x, Wide::Real& low, Wide::Real& high) {
     low = _mm256_cvtps_pd(_mm256_castps256_ps128(x));
     high = _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
@@ -68,6 +78,10 @@ struct Floats : Arithmetic<Floats<Target>, FloatOps<Target>> {
     Raw lanes;
     std::memcpy(&lanes, source, sizeof(Raw));
     return Floats(lanes);
+  }
+  // Bit i is set where lane i of `a` is at most that of `b`.
+  friend HK_INLINE unsigned at_most(const Floats& a, const Floats& b) {
+    return Ops::at_most(a.raw, b.raw);
   }
   // As doubles, times `unit`.
   HK_INLINE void store(double* target, double unit) const {

@@ -153,23 +153,35 @@ HK_INLINE Least first_least(Index count, Value value) {
   return least;
 }
 
-// The sum of value(at), added in eight interleaved parts whatever the vector width.
+// Combines all value(at), starting from `empty`, in eight interleaved parts whatever the vector
+// width.
+template <class V, class Combine, class Value>
+HK_INLINE double reduce_values(Offset count, double empty, Combine combine, Value value) {
+  constexpr int kParts = 8;
+  double total = empty;
+  Offset i = 0;
+  if (count >= kParts) {
+    V parts[kParts / V::kLanes];
+    HK_UNROLL
+    for (V& part : parts) part = empty;
+    for (; i + kParts <= count; i += kParts) {
+      HK_UNROLL
+      for (int v = 0; v < kParts / V::kLanes; ++v) {
+        parts[v] = combine(parts[v], value(At<V>{i + v * V::kLanes}));
+      }
+    }
+    HK_UNROLL
+    for (int k = 0; k < kParts; ++k)
+      total = combine(total, parts[k / V::kLanes].raw[k % V::kLanes]);
+  }
+  for (; i < count; ++i) total = combine(total, value(At<double>{i}));
+  return total;
+}
+
 template <class V, class Value>
 HK_INLINE double sum_values(Offset count, Value value) {
-  constexpr int kParts = 8;
-  V sums[kParts / V::kLanes] = {};
-  Offset i = 0;
-  for (; i + kParts <= count; i += kParts) {
-    HK_UNROLL
-    for (int v = 0; v < kParts / V::kLanes; ++v) {
-      sums[v] = sums[v] + value(At<V>{i + v * V::kLanes});
-    }
-  }
-  double total = 0;
-  HK_UNROLL
-  for (int part = 0; part < kParts; ++part) total += sums[part / V::kLanes].raw[part % V::kLanes];
-  for (; i < count; ++i) total += value(At<double>{i});
-  return total;
+  return reduce_values<V>(
+      count, 0, [](const auto& x, const auto& y) HK_KERNEL { return x + y; }, value);
 }
 
 }  // namespace hk

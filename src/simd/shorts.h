@@ -1,51 +1,94 @@
-// Sums of products of 16-bit integers. They are exact, so lanes may mix.
+// Sums over 16-bit integers, two columns to each 32-bit lane. They are exact, so lanes may mix.
 #pragma once
 
-#include "simd/vec.h"
+#include "simd/floats.h"
 
 namespace hk {
 
 template <class Target>
-struct ShortSums;
+struct ShortOps;
 
 template <>
-struct ShortSums<Narrow> {
-  static constexpr int kStep = 8;
-  std::int32_t __attribute__((vector_size(16))) lanes;
+struct ShortOps<Narrow> {
+  using Shorts = std::int16_t __attribute__((vector_size(16)));
+  using Ints = std::int32_t __attribute__((vector_size(16)));
 
-  // Adds kStep products, two to each lane.
-  void add(const std::int16_t* x, const std::int16_t* y) {
+  static void fill(Shorts& x, std::int32_t pair) { x = Shorts(Ints{pair, pair, pair, pair}); }
+  static void lower(Shorts& x, const Shorts& y) { x = x < y ? x : y; }
+  static void add_products(Ints& sums, const Shorts& x, const Shorts& y) {
 #if defined(__x86_64__)
-    lanes += decltype(lanes)(_mm_madd_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(x)),
-                                            _mm_loadu_si128(reinterpret_cast<const __m128i*>(y))));
+    sums += Ints(_mm_madd_epi16(__m128i(x), __m128i(y)));
 #elif defined(__aarch64__)
-    lanes = vmlal_high_s16(vmlal_s16(lanes, vld1_s16(x), vld1_s16(y)), vld1q_s16(x), vld1q_s16(y));
+    sums += vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
 #else
-    for (int k = 0; k < kStep; ++k) lanes[k / 2] += x[k] * y[k];
+    for (int k = 0; k < 8; ++k) sums[k / 2] += x[k] * y[k];
 #endif
   }
 };
 
 #ifdef HK_AVX2
 template <>
-struct ShortSums<Wide> {
-  static constexpr int kStep = 16;
-  std::int32_t __attribute__((vector_size(32))) lanes;
+struct ShortOps<Wide> {
+  using Shorts = std::int16_t __attribute__((vector_size(32)));
+  using Ints = std::int32_t __attribute__((vector_size(32)));
 
-  HK_AVX2 void add(const std::int16_t* x, const std::int16_t* y) {
-    lanes +=
-        decltype(lanes)(_mm256_madd_epi16(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(x)),
-                                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(y))));
+  HK_AVX2 static void fill(Shorts& x, std::int32_t pair) { x = Shorts(_mm256_set1_epi32(pair)); }
+  HK_AVX2 static void lower(Shorts& x, const Shorts& y) {
+    x = Shorts(_mm256_min_epi16(__m256i(x), __m256i(y)));
+  }
+  HK_AVX2 static void add_products(Ints& sums, const Shorts& x, const Shorts& y) {
+    sums += Ints(_mm256_madd_epi16(__m256i(x), __m256i(y)));
   }
 };
 #endif
 
 template <class Target>
-HK_INLINE std::int64_t total_of(const ShortSums<Target>& sums) {
-  std::int64_t total = 0;
-  HK_UNROLL
-  for (int lane = 0; lane < ShortSums<Target>::kStep / 2; ++lane) total += sums.lanes[lane];
-  return total;
-}
+struct Shorts {
+  using Ops = ShortOps<Target>;
+  static constexpr int kLanes = sizeof(typename Ops::Shorts) / sizeof(std::int16_t);
+
+  typename Ops::Shorts raw;
+
+  HK_INLINE static Shorts load(const std::int16_t* source) {
+    Shorts result;
+    std::memcpy(&result.raw, source, sizeof raw);
+    return result;
+  }
+  // Two values, over and over.
+  HK_INLINE static Shorts repeat_pair(const std::int16_t* source) {
+    std::int32_t pair = 0;
+    std::memcpy(&pair, source, sizeof pair);
+    Shorts result;
+    Ops::fill(result.raw, pair);
+    return result;
+  }
+};
+
+template <class Target>
+struct ShortSums {
+  using Ops = ShortOps<Target>;
+  static constexpr int kLanes = Shorts<Target>::kLanes / 2;
+
+  typename Ops::Ints lanes;
+
+  HK_INLINE void add_products(const Shorts<Target>& x, const Shorts<Target>& y) {
+    Ops::add_products(lanes, x.raw, y.raw);
+  }
+  HK_INLINE void add_least(const Shorts<Target>& x, const Shorts<Target>& y) {
+    constexpr std::int16_t kOnes[] = {1, 1};
+    Shorts<Target> least = x;
+    Ops::lower(least.raw, y.raw);
+    add_products(least, Shorts<Target>::repeat_pair(kOnes));
+  }
+  HK_INLINE Floats<Target> floats() const {
+    return Floats<Target>(__builtin_convertvector(lanes, typename Floats<Target>::Raw));
+  }
+  template <class Total>
+  HK_INLINE Total total() const {
+    Total sum = 0;
+    for (int lane = 0; lane < kLanes; ++lane) sum += lanes[lane];
+    return sum;
+  }
+};
 
 }  // namespace hk

@@ -142,7 +142,6 @@ struct Vec : Arithmetic<Vec<Target>, Target> {
     const Real lanes = raw;
     std::memcpy(target, &lanes, sizeof(Real));
   }
-  HK_INLINE void store(double* target, double unit) const { (*this * unit).store(target); }
 
   friend HK_INLINE Mask operator<(const Vec& a, const Vec& b) {
     Bits lanes;

@@ -3,6 +3,7 @@
 #include "analysis/quality.h"
 #include "analysis/stability.h"
 #include "fit/fit.h"
+#include "layouts.h"
 #include "metric/points.h"
 #include "support.h"
 #include "tree/cophenetic.h"
@@ -48,7 +49,9 @@ Numbers analyse(MatrixView data, Context& context) {
 }  // namespace
 
 TEST_CASE("every engine gives the heights of the stats engine") {
-  for (const MatrixView data : {random_rows(2100, 3), random_rows(1100, 30)}) {
+  const Numbers hubs = laid_out(Pattern::kHubs, 700, 30);
+  for (const MatrixView data :
+       {random_rows(2100, 3), random_rows(1100, 30), rows_of(hubs, 700, 30)}) {
     for (const LinkageTraits& linkage : kLinkages) {
       Request request{linkage.id, Numbers(data.rows, 1), false, kInfinity, Engine::kStats};
       const Numbers expected = heights_for(data, request);
@@ -65,7 +68,8 @@ TEST_CASE("every engine gives the heights of the stats engine") {
         check(Engine::kNeighbourPasses, 1e6);
       }
       if (request.on_squares()) check(Engine::kCentres, 1e6);
-      if (linkage.is(LinkageTraits::kInStats) && linkage.id != Linkage::kWardD) {
+      if (data.data != hubs.data() && linkage.is(LinkageTraits::kInStats) &&
+          linkage.id != Linkage::kWardD) {
         check(Engine::kKdTree, kInfinity);
       }
     }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "metric/lower_bounds.h"
-#include "metric/points.h"
+#include "layouts.h"
+#include "metric/quick_points.h"
 #include "metric/triangle.h"
 #include "support.h"
 
@@ -16,19 +16,6 @@ Numbers distances_of(MatrixView data, Measure measure) {
     write_triangle(Points(rows, measure, context.wide_vectors()), out.data(), context);
     return out;
   });
-}
-
-enum class Layout { kPlain, kOffset, kUnequal, kFarClumps };
-
-Numbers laid_out(Layout layout, Index n, Index p) {
-  Numbers values(random_values().begin(), random_values().begin() + Offset{n} * p);
-  for (Index i = 0; i < count_of(values); ++i) {
-    const Index row = i / p;
-    if (layout == Layout::kOffset) values[i] += 1e9;
-    if (layout == Layout::kUnequal) values[i] = std::ldexp(values[i], row % 90 - 60);
-    if (layout == Layout::kFarClumps) values[i] += row % 2 == 0 ? 1e3 : -1e3;
-  }
-  return values;
 }
 
 }  // namespace
@@ -66,37 +53,24 @@ TEST_CASE("integer ranks give the angle between unit vectors") {
   CHECK(std::fabs(1 - product - distances_of(data, {Metric::kSpearman})[0]) < 1e-14);
 }
 
-TEST_CASE("lower bounds hold for rows of any size and place, and are tight where they say so") {
-  QuietHost host;
-  Context context(host, 1, false);
+TEST_CASE("quick distances are within rounding of the distances, for rows of any size and place") {
   const Index n = 203;
-  const Index p = 37;
-  const Measure measures[] = {
-      {}, {Metric::kManhattan}, {Metric::kCosine}, {Metric::kEuclidean, 2, Form::kSquaredChord}};
-  for (const Measure measure : measures) {
-    for (const Layout layout :
-         {Layout::kPlain, Layout::kOffset, Layout::kUnequal, Layout::kFarClumps}) {
-      const Numbers values = laid_out(layout, n, p);
-      const Rows rows(rows_of(values, n, p), measure, context);
-      const Numbers exact = distances_of(rows_of(values, n, p), measure);
-      for (const Precision precision : {Precision::kSingle, Precision::kDouble}) {
-        INFO(measure.traits().name << ", layout " << static_cast<int>(layout));
-        const Numbers bounds = same_everywhere([&](Context& each) {
-          Numbers out(exact.size());
-          write_triangle(LowerBounds(rows, sequence(n), measure, each, precision), out.data(),
-                         each);
-          return out;
-        });
-        const auto all = [&](auto holds) {
-          return std::equal(bounds.begin(), bounds.end(), exact.begin(), holds);
-        };
-        CHECK(all(std::less_equal<>()));
-        if (layout == Layout::kUnequal) continue;
-        const bool tight =
-            all([](double bound, double distance) { return bound > 0.999 * distance; });
-        CHECK(tight == (layout != Layout::kFarClumps || precision == Precision::kDouble));
-        CHECK(LowerBounds::suits(rows, sequence(n), measure, context, precision) == tight);
-      }
+  for (const Measure measure : kBoundedMeasures) {
+    for (const Pattern pattern : kPatterns) {
+      INFO(measure.traits().name << ", pattern " << static_cast<int>(pattern));
+      const Numbers values = laid_out(pattern, n, 37);
+      const Numbers exact = distances_of(rows_of(values, n, 37), measure);
+      const Numbers quick = same_everywhere([&](Context& context) {
+        const Rows rows(rows_of(values, n, 37), measure, context);
+        const QuickPoints points(rows, sequence(n), measure, context);
+        Numbers out(exact.size());
+        write_triangle(points, out.data(), context);
+        out.push_back(points.at(0, 1));
+        return out;
+      });
+      const auto close = [](double x, double y) { return std::fabs(x - y) <= 1e-12 * x; };
+      CHECK(std::equal(exact.begin(), exact.end(), quick.begin(), close));
+      CHECK(close(exact[0], quick.back()));
     }
   }
 }

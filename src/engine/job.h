@@ -1,39 +1,36 @@
-// One fit of distinct rows, as the engines that read rows see it.
+// One fit of distinct objects, as the engines that compute their distances see it.
 #pragma once
 
 #include <vector>
 
 #include "engine/neighbour_passes.h"
 #include "engine/request.h"
-#include "metric/points.h"
 
 namespace hk {
 
-struct RowJob {
-  const Rows& rows;
+struct Job {
+  const Source& source;
+  // In which heights are reported. That of the source may give squares.
   Measure measure;
   const Request& request;
   // If it is above 0, an engine gives up when a decision comes within this ratio of a tie.
   double margin;
   Context& context;
 
-  // Gives squares if the linkage works on them.
-  Measure working_measure() const {
-    Measure working = measure;
-    if (request.on_squares()) working.form = Form::kSquaredChord;
-    return working;
+  // For passes over the members of clusters.
+  Reading member_reading() const {
+    if (!source.has_tight_bounds(context)) return Reading::kDistances;
+    const bool by_centres = request.linkage == Linkage::kComplete &&
+                            source.coordinates() != nullptr && measure.euclidean();
+    return by_centres ? Reading::kCentres : Reading::kBounds;
   }
 
-  Points points() const { return {rows, working_measure(), context.wide_vectors()}; }
-
-  Passes passes_over(const std::vector<Index>& objects) const {
-    return {rows,
-            objects,
-            gather(request.weights, objects),
-            working_measure(),
-            request.linkage,
-            request.remote,
-            context};
+  Passes passes(Reading reading, const std::vector<Index>& objects, Merges merges = {}) const {
+    return {
+        source,
+        {request.linkage, reading, objects, gather(request.weights, objects), std::move(merges)},
+        request.remote,
+        context};
   }
 
   PassSettings pass_settings() const {

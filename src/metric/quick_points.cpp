@@ -1,0 +1,137 @@
+#include "metric/quick_points.h"
+
+#include <algorithm>
+
+#include "metric/terms.h"
+#include "simd/loops.h"
+
+namespace hk {
+namespace {
+
+constexpr Index kPanel = Points::kPanel;
+// On shorter rows, products save less than it costs to check them.
+constexpr Index kFewestColumns = 24;
+
+template <class Reduction>
+double sum_along(const double* x, const double* y, Index columns, bool wide) {
+  return vectorised(wide, [&](auto target) HK_KERNEL {
+    return sum_values<Vec<decltype(target)>>(
+        columns, [=](auto at) HK_KERNEL { return Reduction::term(at(x) - at(y)); });
+  });
+}
+
+// The products of kHeight points with one panel.
+template <class V, int kHeight>
+HK_INLINE void product_tile(const double* panels, Offset columns, const Index* rows, Index first,
+                            double* out, Offset stride) {
+  constexpr int kAcross = kPanel / V::kLanes;
+  const double* panel = panels + first * columns;
+  const double* x[kHeight];
+  V sums[kHeight][kAcross] = {};
+  HK_UNROLL
+  for (int r = 0; r < kHeight; ++r) {
+    x[r] = panels + (rows[r] / kPanel * columns * kPanel + rows[r] % kPanel);
+  }
+  for (Offset k = 0; k < columns * kPanel; k += kPanel) {
+    HK_UNROLL
+    for (int r = 0; r < kHeight; ++r) {
+      const V value = x[r][k];
+      HK_UNROLL
+      for (Offset v = 0; v < kAcross; ++v) {
+        sums[r][v] = sums[r][v] + value * V::load(panel + k + v * V::kLanes);
+      }
+    }
+  }
+  HK_UNROLL
+  for (int r = 0; r < kHeight; ++r) {
+    HK_UNROLL
+    for (Offset v = 0; v < kAcross; ++v) sums[r][v].store(out + r * stride + v * V::kLanes);
+  }
+}
+
+}  // namespace
+
+QuickPoints::QuickPoints(const Rows& rows, Span<const Index> chosen, Measure measure,
+                         Context& context)
+    : Points(rows, chosen, measure, context.wide_vectors()) {
+  // Unit vectors are compared by their products already.
+  if (!measure.euclidean() || measure.angular() || rows.dimension() < kFewestColumns) return;
+  origin_ = middle_of(rows, chosen);
+  by_products_ = products_pay();
+  if (!by_products_) return;
+  squares_.resize(ceil_div<Offset>(size(), kPanel) * kPanel);
+  context.parallel_each(count_of(squares_), 0.3 * rows.dimension(), [&](Index point) {
+    squares_[point] = sum_along<Squares>(row_of(std::min(point, size() - 1)), origin_.data(),
+                                         rows.dimension(), wide());
+  });
+}
+
+// They do unless many pairs cancel, as inside tight clumps.
+bool QuickPoints::products_pay() const {
+  constexpr Index kTrials = 128;
+  const auto square = [&](const double* x, const double* y) {
+    return sum_along<Squares>(x, y, rows().dimension(), wide());
+  };
+  const std::vector<Index> sample = spread_over(size(), kTrials);
+  Index cancelling = 0;
+  for (Index i = 0; i < kTrials; ++i) {
+    const double* x = row_of(sample[i]);
+    const double* y = row_of(sample[(i * i + 37) % kTrials]);
+    const double both = square(x, origin_.data()) + square(y, origin_.data());
+    cancelling += static_cast<Index>(square(x, y) < kNearlyParallel * both);
+  }
+  return cancelling < kTrials / 8;
+}
+
+double QuickPoints::distance(const double* x, const double* y) const {
+  const Index p = rows().dimension();
+  if (!measure().euclidean()) return sum_along<Magnitudes>(x, y, p, wide());
+  const double square = sum_along<Squares>(x, y, p, wide());
+  return measure().squared() ? square : measure().from_squared_chord(square);
+}
+
+void QuickPoints::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
+  // Packing pays once both sides fill a panel.
+  if (std::min(rows.size(), columns.size()) >= kPanel) return Points::block(rows, columns, out);
+  for (const Index row : rows) {
+    for (const Index column : columns) *out++ = distance(row_of(row), row_of(column));
+  }
+}
+
+void QuickPoints::lines(Span<const Index> rows, Index begin, Index end, double* out,
+                        Offset stride) const {
+  if (!by_products_) return Points::lines(rows, begin, end, out, stride);
+  const double* panels = pack(nullptr, origin_.data());
+  const Offset p = this->rows().dimension();
+  const bool squared = measure().squared();
+  vectorised(wide(), [&](auto target) HK_KERNEL {
+    using V = Vec<decltype(target)>;
+    constexpr int kHeight = V::kLanes;
+    for (Index first = begin; first < end; first += kPanel) {
+      double* place = out + (first - begin);
+      Offset r = 0;
+      for (; r + kHeight <= rows.size(); r += kHeight) {
+        product_tile<V, kHeight>(panels, p, &rows[r], first, place + r * stride, stride);
+      }
+      for (; r < rows.size(); ++r) {
+        product_tile<V, 1>(panels, p, &rows[r], first, place + r * stride, stride);
+      }
+    }
+    for (Offset r = 0; r < rows.size(); ++r) {
+      double* line = out + r * stride;
+      const V own = squares_[rows[r]];
+      for (Index k = 0; k < end - begin; k += V::kLanes) {
+        const V both = own + V::load(&squares_[begin + k]);
+        const V square = both - 2.0 * V::load(line + k);
+        (squared ? square : root(square)).store(line + k);
+        for (unsigned lost = (square < kNearlyParallel * both).bits(); lost != 0;
+             lost &= lost - 1) {
+          const Index other = std::min(begin + k + lowest_bit(lost), size() - 1);
+          line[k + lowest_bit(lost)] = distance(row_of(rows[r]), row_of(other));
+        }
+      }
+    }
+  });
+}
+
+}  // namespace hk
