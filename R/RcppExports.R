@@ -53,12 +53,16 @@ core_group_sums <- function(space, members, labels) {
     .Call(`_hclustkit_core_group_sums`, space, members, labels)
 }
 
-core_score_cuts <- function(space, members, cuts, labels) {
-    .Call(`_hclustkit_core_score_cuts`, space, members, cuts, labels)
+core_score_cuts <- function(space, members, cuts, sample, labels) {
+    .Call(`_hclustkit_core_score_cuts`, space, members, cuts, sample, labels)
 }
 
 core_assign <- function(space, others, members, rule, detail, labels) {
     .Call(`_hclustkit_core_assign`, space, others, members, rule, detail, labels)
+}
+
+core_mean_distances <- function(space, others, members, counts, labels) {
+    .Call(`_hclustkit_core_mean_distances`, space, others, members, counts, labels)
 }
 
 core_match_groups <- function(now, before, groups) {

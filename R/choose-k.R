@@ -1,14 +1,16 @@
 #' Score the cuts of a tree
 #'
-#' Scores each number of groups from one pass over all pairs of objects, so the time grows with the
-#' square of their number, and hardly with that of the `k`. No score settles the choice: look for a
-#' `k` that several favour, and check it with [hc_stability()].
+#' Scores all the numbers of groups in one pass, so the time hardly grows with theirs. It grows with
+#' the square of the objects up to `sample` of them, and then in proportion. No score settles the
+#' choice: look for a `k` that several favour, and check it with [hc_stability()].
 #'
 #' @inheritParams hc_cut
 #' @param k The numbers of groups to score. Of the default, those above the number of objects are
 #'   dropped.
 #' @param data The rows or the `dist` behind a tree that does not carry them, which is tested
 #'   against it. Without either, only `height` and `gap` are known.
+#' @param sample With more rows than this, `silhouette` is the mean for a fixed sample of this many,
+#'   each measured against all rows. `Inf` takes all, as do series and a `dist`.
 #' @return A data frame with a `plot()` method. A score is `NA` where it is undefined.
 #'   * `k`: the number of groups.
 #'   * `height`: the height of the merge that leaves `k` groups.
@@ -16,7 +18,9 @@
 #'   * `silhouette`: the mean silhouette width, in the tree's metric. Larger is better.
 #'   * `calinski_harabasz`: the variance between groups over that within. Larger is better.
 #'   * `wss`: the sum of squares within groups. It and `calinski_harabasz` need Euclidean, cosine
-#'     or correlation distances.
+#'     or correlation distances. They are always for all rows, so above `sample` rows they also
+#'     need rows without missing values.
+#'   * `silhouette_se`, with a sample: the standard error of `silhouette`.
 #'   * `holdout`, for series: the tree is fitted again on the first three quarters of the window.
 #'     In the last quarter, with the market removed, this is the correlation of a series with the
 #'     mean of its peers, averaged over the series; a series alone counts as 0. Larger is
@@ -26,8 +30,9 @@
 #' scores <- hc_choose_k(hc_tree(USArrests, scale = "sd"), k = 2:8)
 #' scores
 #' plot(scores)
-hc_choose_k <- function(tree, k = 2:30, data = NULL) {
+hc_choose_k <- function(tree, k = 2:30, data = NULL, sample = 20000) {
   check_given(tree)
+  if (!identical(sample, Inf)) sample <- check_count(sample, "sample", 2)
   tree <- check_tree(tree)
   n <- leaf_count(tree)
   if (missing(k)) k <- k[k <= n]
@@ -43,7 +48,7 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL) {
   )
   if (has_data(tree) || !is.null(data)) {
     space <- space_of(tree, data)
-    result[c("silhouette", "calinski_harabasz", "wss")] <- score_cuts(tree, space, k)
+    result <- utils::modifyList(result, score_cuts(tree, space, k, sample))
     if (space$by_column) result$holdout <- unname(holdout_scores(space$window, tree$recipe, k))
   }
   structure(list2DF(result), class = c("hc_choose_k", "data.frame"))
@@ -53,12 +58,15 @@ leaf_groups_at <- function(tree, k) {
   core_cut(tree$merge, seq_along(tree$height) <= leaf_count(tree) - k)$leaf
 }
 
-score_cuts <- function(tree, space, k) {
+score_cuts <- function(tree, space, k, sample) {
   members <- members_by(leaf_groups_at(tree, max(k)), space)
   delegates <- members$leaves[cumsum(members$sizes)]
   # One group comes first, for the total sum of squares.
   cuts <- lapply(c(1L, k), function(k) leaf_groups_at(tree, k)[delegates])
-  scores <- core_score_cuts(space, members, cuts, space$labels)
+  sampled <- !space$stored && !space$by_column && leaf_count(tree) > sample
+  rows <- if (sampled) space$x[members$objects, , drop = FALSE]
+  places <- if (sampled) sample_by_value(rows, members$mass, sample) else integer()
+  scores <- core_score_cuts(space, members, cuts, places, space$labels)
   if (is.na(scores$scatter[1L])) {
     abort(
       "missing_distance",
@@ -66,21 +74,55 @@ score_cuts <- function(tree, space, k) {
       "Drop or impute those objects."
     )
   }
-  wss <- if (is_complement(space$distance) && space$form == "natural") {
+  # In the core's unit, in which squares stay in range.
+  wss <- if (sampled) {
+    wss_by_centres(rows * scores$unit, space, members, cuts)
+  } else {
+    wss_by_pairs(scores, space)
+  }
+  wss <- c(wss, NA_real_)[seq_along(cuts)]
+  total <- sum(members$mass)
+  between <- ifelse(k > 1L & k < leaf_count(tree), 1, NA)
+  ratio <- between * (wss[1L] - wss[-1L]) / (k - 1) / (wss[-1L] / (total - k))
+  silhouette <- between * scores$silhouette[-1L]
+  variance <- pmax(scores$squared_silhouette[-1L] - silhouette^2, 0)
+  list(
+    silhouette = silhouette, calinski_harabasz = replace(ratio, is.nan(ratio), NA),
+    wss = wss[-1L] / scores$unit / scores$unit,
+    silhouette_se = if (sampled) sqrt(variance / (sample - 1))
+  )
+}
+
+# Rows at even steps of mass, in an order that only their values decide.
+sample_by_value <- function(rows, mass, size) {
+  by_value <- order(rowSums(rows, na.rm = TRUE), rows[, 1L], rows[, ncol(rows)])
+  ends <- cumsum(mass[by_value])
+  by_value[findInterval((seq_len(size) - 0.5) / size * ends[length(ends)], ends) + 1L]
+}
+
+wss_by_pairs <- function(scores, space) {
+  if (is_complement(space$distance) && space$form == "natural") {
     2 * scores$scatter
   } else if (is_euclidean(space$distance) && !space$stored ||
     identical(space$distance, "mantegna") ||
     space$stored && looks_euclidean(space$x)) {
     scores$squared_scatter
   }
-  wss <- c(wss, NA_real_)[seq_along(cuts)]
-  total <- sum(members$mass)
-  between <- ifelse(k > 1L & k < leaf_count(tree), 1, NA)
-  ratio <- between * (wss[1L] - wss[-1L]) / (k - 1) / (wss[-1L] / (total - k))
-  list(
-    between * scores$silhouette[-1L], replace(ratio, is.nan(ratio), NA),
-    wss[-1L] / scores$unit / scores$unit
-  )
+}
+
+# That of the finest groups, and for each cut that of their centres.
+wss_by_centres <- function(rows, space, members, cuts) {
+  if (!is_euclidean(space$distance) || anyNA(rows)) {
+    return(NULL)
+  }
+  if (space$distance != "euclidean") rows <- core_unit_rows(rows, space$metric, NULL)
+  scatter <- function(x, mass, group) {
+    total <- c(rowsum(mass, group))
+    centres <- rowsum(x * (mass / total[group]), group)
+    list(centres = centres, mass = total, wss = sum(mass * (x - centres[group, , drop = FALSE])^2))
+  }
+  finest <- scatter(rows, members$mass, rep(seq_along(members$sizes), members$sizes))
+  finest$wss + vapply(cuts, function(cut) scatter(finest$centres, finest$mass, cut)$wss, 0)
 }
 
 #' @rdname hc_choose_k

@@ -95,16 +95,16 @@ is_outlier <- function(groups, space, x, assigned) {
   narrow <- narrow_space(space, members)
   usual <- max(core_member_fit(narrow$space, narrow$members, FALSE, NULL)$within, na.rm = TRUE)
   outlier <- rep(NA, length(assigned))
-  by_group <- split(seq_along(members$leaves), group[members$leaves])
-  for (new in split(seq_along(assigned), assigned)) {
-    own <- by_group[[as.character(assigned[new[1L]])]]
-    one <- list(
-      objects = narrow$members$objects[own], mass = members$mass[own], sizes = length(own)
-    )
-    chosen <- if (space$by_column) x[, new, drop = FALSE] else x[new, , drop = FALSE]
-    outlier[new] <- assign_objects(
-      narrow$space, chosen, one, "sum", 1 / sum(one$mass), 0, TRUE
-    )$cost > usual
+  new <- order(assigned, na.last = NA)
+  if (!length(new)) {
+    return(outlier)
   }
+  chosen <- if (space$by_column) x[, new, drop = FALSE] else x[new, , drop = FALSE]
+  numbers <- group[members$leaves[cumsum(members$sizes)]]
+  counts <- tabulate(match(assigned, numbers), length(numbers))
+  labels <- dimnames(chosen)[[1L + space$by_column]]
+  outlier[new] <- usual < core_mean_distances(
+    narrow$space, chosen, replace(narrow$members, "mass", list(members$mass)), counts, labels
+  )
   outlier
 }

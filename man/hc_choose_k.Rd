@@ -21,6 +21,9 @@ against it. Without either, only \code{height} and \code{gap} are known.}
 \item{x}{The result of \code{hc_choose_k()}.}
 
 \item{...}{Passed to \code{\link[=plot.default]{plot.default()}}.}
+
+\item{sample}{With more rows than this, \code{silhouette} is the mean for a fixed sample of this many,
+each measured against all rows. \code{Inf} takes all, as do series and a \code{dist}.}
 }
 \value{
 A data frame with a \code{plot()} method. A score is \code{NA} where it is undefined.
@@ -31,7 +34,9 @@ A data frame with a \code{plot()} method. A score is \code{NA} where it is undef
 \item \code{silhouette}: the mean silhouette width, in the tree's metric. Larger is better.
 \item \code{calinski_harabasz}: the variance between groups over that within. Larger is better.
 \item \code{wss}: the sum of squares within groups. It and \code{calinski_harabasz} need Euclidean, cosine
-or correlation distances.
+or correlation distances. They are always for all rows, so above \code{sample} rows they also
+need rows without missing values.
+\item \code{silhouette_se}, with a sample: the standard error of \code{silhouette}.
 \item \code{holdout}, for series: the tree is fitted again on the first three quarters of the window.
 In the last quarter, with the market removed, this is the correlation of a series with the
 mean of its peers, averaged over the series; a series alone counts as 0. Larger is
@@ -39,9 +44,9 @@ better. On stocks, the other scores nearly always favour \code{k = 2}.
 }
 }
 \description{
-Scores each number of groups from one pass over all pairs of objects, so the time grows with the
-square of their number, and hardly with that of the \code{k}. No score settles the choice: look for a
-\code{k} that several favour, and check it with \code{\link[=hc_stability]{hc_stability()}}.
+Scores all the numbers of groups in one pass, so the time hardly grows with theirs. It grows with
+the square of the objects up to \code{sample} of them, and then in proportion. No score settles the
+choice: look for a \code{k} that several favour, and check it with \code{\link[=hc_stability]{hc_stability()}}.
 }
 \examples{
 scores <- hc_choose_k(hc_tree(USArrests, scale = "sd"), k = 2:8)

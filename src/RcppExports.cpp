@@ -176,15 +176,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_score_cuts
-SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP labels);
-RcppExport SEXP _hclustkit_core_score_cuts(SEXP spaceSEXP, SEXP membersSEXP, SEXP cutsSEXP, SEXP labelsSEXP) {
+SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP sample, SEXP labels);
+RcppExport SEXP _hclustkit_core_score_cuts(SEXP spaceSEXP, SEXP membersSEXP, SEXP cutsSEXP, SEXP sampleSEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sample(sampleSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_score_cuts(space, members, cuts, labels));
+    rcpp_result_gen = Rcpp::wrap(core_score_cuts(space, members, cuts, sample, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -200,6 +201,20 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type detail(detailSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_assign(space, others, members, rule, detail, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_mean_distances
+SEXP core_mean_distances(SEXP space, SEXP others, SEXP members, SEXP counts, SEXP labels);
+RcppExport SEXP _hclustkit_core_mean_distances(SEXP spaceSEXP, SEXP othersSEXP, SEXP membersSEXP, SEXP countsSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_mean_distances(space, others, members, counts, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -537,8 +552,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_pair_distances", (DL_FUNC) &_hclustkit_core_pair_distances, 4},
     {"_hclustkit_core_member_fit", (DL_FUNC) &_hclustkit_core_member_fit, 4},
     {"_hclustkit_core_group_sums", (DL_FUNC) &_hclustkit_core_group_sums, 3},
-    {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 4},
+    {"_hclustkit_core_score_cuts", (DL_FUNC) &_hclustkit_core_score_cuts, 5},
     {"_hclustkit_core_assign", (DL_FUNC) &_hclustkit_core_assign, 6},
+    {"_hclustkit_core_mean_distances", (DL_FUNC) &_hclustkit_core_mean_distances, 5},
     {"_hclustkit_core_match_groups", (DL_FUNC) &_hclustkit_core_match_groups, 3},
     {"_hclustkit_core_column_summary", (DL_FUNC) &_hclustkit_core_column_summary, 1},
     {"_hclustkit_core_all_finite", (DL_FUNC) &_hclustkit_core_all_finite, 1},

@@ -56,7 +56,7 @@ SEXP core_group_sums(SEXP space, SEXP members, SEXP labels) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP labels) {
+SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP sample, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::Space distances(space, R_NilValue, context);
     const hk::Members finest = hk::members_of(members, distances.size());
@@ -65,9 +65,12 @@ SEXP core_score_cuts(SEXP space, SEXP members, SEXP cuts, SEXP labels) {
     for (R_xlen_t c = 0; c < XLENGTH(cuts); ++c) {
       groups.push_back(hk::indices_of(VECTOR_ELT(cuts, c), finest.groups(), finest.groups()));
     }
-    const hk::CutScores scores = hk::score_cuts(distances.crossing(), finest, groups, context);
+    const hk::CutScores scores =
+        hk::score_cuts(distances.crossing(), finest, groups,
+                       hk::indices_of(sample, hk::count_of(finest.objects)), context);
     return Rcpp::List::create(
-        Named("silhouette") = scores.silhouette, Named("scatter") = scores.scatter,
+        Named("silhouette") = scores.silhouette,
+        Named("squared_silhouette") = scores.squared_silhouette, Named("scatter") = scores.scatter,
         Named("squared_scatter") = scores.squared_scatter, Named("unit") = distances.unit());
   });
 }
@@ -104,6 +107,21 @@ SEXP core_assign(SEXP space, SEXP others, SEXP members, SEXP rule, bool detail, 
     return Rcpp::List::create(Named("group") = hk::to_r_indices(group), Named("cost") = cost,
                               Named("runner_up") = hk::to_r_indices(runner_up),
                               Named("runner_up_cost") = runner_up_cost);
+  });
+}
+
+// The objects of the matrix `others` lie group by group, `counts` of each.
+// [[Rcpp::export(rng = false)]]
+SEXP core_mean_distances(SEXP space, SEXP others, SEXP members, SEXP counts, SEXP labels) {
+  return hk::in_session(labels, [&](hk::Context& context) {
+    const hk::Space distances(space, others, context);
+    const hk::Members groups = hk::members_of(members, distances.size());
+    const hk::Span<const int> each = hk::integers_of(counts, groups.groups());
+    hk::require(*std::min_element(each.begin(), each.end()) >= 0 &&
+                std::accumulate(each.begin(), each.end(), hk::Offset{0}) == distances.others());
+    std::vector<double> means = hk::mean_distances(distances.crossing(), each, groups, context);
+    for (double& mean : means) mean /= distances.unit();
+    return Rcpp::wrap(means);
   });
 }
 

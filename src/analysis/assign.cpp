@@ -56,15 +56,39 @@ void assign(const Crossing& crossing, Span<const Index> rows, const Members& mem
       const auto cost = [=](auto at) HK_KERNEL { return at(scale) * (at(totals) - at(shift)); };
       const Least least = first_least<V>(groups, cost);
       if (least.value < kInfinity) best = {least.place, kNone, least.value};
-      for (Index group = 0; runner_up && group < groups; ++group) {
-        if (group == best.group || !(cost(At<double>{group}) < best.runner_up_cost)) continue;
-        best.runner_up = group;
-        best.runner_up_cost = cost(At<double>{group});
-      }
+      if (!runner_up || best.group == kNone) return;
+      const Index after = best.group + 1;
+      Least later = first_least<V>(
+          groups - after, [=](auto at) HK_KERNEL { return cost(decltype(at){after + at.i}); });
+      later.place += after;
+      const Least next = std::min(first_least<V>(best.group, cost), later);
+      if (next.value < kInfinity) best = {best.group, next.place, best.cost, next.value};
     });
     keep(i, best);
   };
   pass_over_groups(crossing, rows, members, rule.reduction, context, choose_group);
+}
+
+std::vector<double> mean_distances(const Crossing& crossing, Span<const int> counts,
+                                   const Members& members, Context& context) {
+  std::vector<Index> start{0};
+  std::partial_sum(counts.begin(), counts.end(), std::back_inserter(start));
+  const std::vector<Index> rows = sequence(start.back());
+  std::vector<double> means(rows.size());
+  const double pairs = 1.0 * count_of(rows) * count_of(members.objects) / members.groups();
+  context.parallel_for(
+      members.groups(), 1000.0 * members.groups() + pairs * crossing.pair_cost,
+      [&](Index group, int) {
+        if (counts[group] == 0) return;
+        const Members own = members.only(group);
+        const double scale = 1 / std::accumulate(own.mass.begin(), own.mass.end(), 0.0);
+        const double shift = 0;
+        Context serial(&context);
+        assign(crossing, {&rows[start[group]], counts[group]}, own,
+               {Reduction::kSum, {&scale, 1}, {&shift, 1}}, false, serial,
+               [&](Index i, const Assignment& best) { means[start[group] + i] = best.cost; });
+      });
+  return means;
 }
 
 }  // namespace hk

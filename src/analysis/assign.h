@@ -27,4 +27,9 @@ void assign(const Crossing& crossing, Span<const Index> rows, const Members& mem
             const CostRule& rule, bool runner_up, Context& context,
             const std::function<void(Index, const Assignment&)>& keep);
 
+// The mean distance from each row to the members of its own group, or infinity if none can be
+// measured. The first counts[0] rows belong to group 0, and so on.
+std::vector<double> mean_distances(const Crossing& crossing, Span<const int> counts,
+                                   const Members& members, Context& context);
+
 }  // namespace hk

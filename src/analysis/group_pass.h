@@ -22,6 +22,13 @@ struct Members {
   std::vector<Index> start;  // of each group, and then the end
 
   Index groups() const { return count_of(start) - 1; }
+  Members only(Index group) const {
+    const Index first = start[group];
+    const Index last = start[group + 1];
+    return {{objects.begin() + first, objects.begin() + last},
+            {mass.begin() + first, mass.begin() + last},
+            {0, last - first}};
+  }
 };
 
 // Sums are weighted by mass.

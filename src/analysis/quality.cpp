@@ -58,21 +58,20 @@ MemberFit fit_of_members(const Crossing& crossing, const Members& members, bool 
   }
   context.parallel_each(members.groups(), 1000, [&](Index group) {
     const Index first = members.start[group];
-    const Index last = members.start[group + 1];
-    if (last - first == 1) return;
-    const Members own{{&members.objects[first], &members.objects[last - 1] + 1},
-                      {&members.mass[first], &members.mass[last - 1] + 1},
-                      {0, last - first}};
+    if (members.start[group + 1] == first + 1) return;
     Context serial(&context);
-    const MemberFit part = fit_of_members(crossing, own, true, serial);
+    const MemberFit part = fit_of_members(crossing, members.only(group), true, serial);
     std::copy(part.within.begin(), part.within.end(), &fit.within[first]);
   });
   return fit;
 }
 
 CutScores score_cuts(const Crossing& crossing, const Members& members,
-                     const std::vector<std::vector<Index>>& cuts, Context& context) {
-  const Index n = count_of(members.objects);
+                     const std::vector<std::vector<Index>>& cuts, const std::vector<Index>& sample,
+                     Context& context) {
+  const std::vector<Index> scored = sample.empty() ? sequence(count_of(members.objects)) : sample;
+  const std::vector<Index> objects = gather(members.objects, scored);
+  const Index n = count_of(scored);
   const Index fine = members.groups();
   const Offset count = count_of(cuts);
   const std::vector<Index> group_of = group_of_members(members);
@@ -84,26 +83,30 @@ CutScores score_cuts(const Crossing& crossing, const Members& members,
   }
   // Each object's terms are kept and added up in order, a batch at a time.
   const auto batch = static_cast<Index>(std::clamp<Offset>(8000000 / count, 1, n));
-  std::vector<double> terms(3 * count * batch);
+  std::vector<double> terms(4 * count * batch);
   std::vector<std::vector<double>> rooms(context.threads());
-  CutScores scores{std::vector<double>(count), std::vector<double>(count),
-                   std::vector<double>(count)};
+  const std::vector<double> zeros(count);
+  CutScores scores{zeros, zeros, zeros, zeros};
   const double total_mass = std::accumulate(members.mass.begin(), members.mass.end(), 0.0);
   for (Index first = 0; first < n; first += batch) {
-    const Span<const Index> rows(&members.objects[first], std::min(batch, n - first));
+    const Span<const Index> rows(&objects[first], std::min(batch, n - first));
     const auto score_row = [&](Index i, const double* totals, int worker) {
-      const double own_mass = members.mass[first + i];
+      const Index member = scored[first + i];
+      const double own_mass = members.mass[member];
+      const double share = sample.empty() ? own_mass / total_mass : 1.0 / n;
       std::vector<double>& sums = rooms[worker];
       for (Offset c = 0; c < count; ++c) {
-        const Index own = cuts[c][group_of[first + i]];
+        const Index own = cuts[c][group_of[member]];
         double squares = 0;
         sums.assign(mass[c].size(), 0);
         for (Index g = 0; g < fine; ++g) {
           sums[cuts[c][g]] += totals[g];
           squares += cuts[c][g] == own ? totals[fine + g] : 0;
         }
-        double* term = &terms[3 * (i * count + c)];
-        term[0] = own_mass / total_mass * standing(sums.data(), mass[c], own, own_mass).silhouette;
+        double* term = &terms[4 * (i * count + c)];
+        const double silhouette = standing(sums.data(), mass[c], own, own_mass).silhouette;
+        term[0] = share * silhouette;
+        term[3] = term[0] * silhouette;
         term[1] = own_mass / mass[c][own] * sums[own] / 2;
         term[2] = own_mass / mass[c][own] * squares / 2;
       }
@@ -111,9 +114,10 @@ CutScores score_cuts(const Crossing& crossing, const Members& members,
     };
     pass_over_groups(crossing, rows, members, Reduction::kSumAndSquares, context, score_row);
     for (Offset t = 0; t < rows.size() * count; ++t) {
-      scores.silhouette[t % count] += terms[3 * t];
-      scores.scatter[t % count] += terms[3 * t + 1];
-      scores.squared_scatter[t % count] += terms[3 * t + 2];
+      scores.silhouette[t % count] += terms[4 * t];
+      scores.squared_silhouette[t % count] += terms[4 * t + 3];
+      scores.scatter[t % count] += terms[4 * t + 1];
+      scores.squared_scatter[t % count] += terms[4 * t + 2];
     }
   }
   return scores;

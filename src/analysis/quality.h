@@ -20,14 +20,17 @@ MemberFit fit_of_members(const Crossing& crossing, const Members& members, bool 
 // By cut.
 struct CutScores {
   std::vector<double> silhouette;
+  std::vector<double> squared_silhouette;
   // Over groups: the sum over their pairs of the distance, or of its square, divided by their mass.
   std::vector<double> scatter;
   std::vector<double> squared_scatter;
 };
 
 // Scores several cuts in one pass over the pairs. cuts[c][g] is the group, under cut c, that holds
-// group g of `members`.
+// group g of `members`. With a `sample` of places in `members`, only their pairs are read: the
+// silhouettes are their plain means, and the scatters have no meaning.
 CutScores score_cuts(const Crossing& crossing, const Members& members,
-                     const std::vector<std::vector<Index>>& cuts, Context& context);
+                     const std::vector<std::vector<Index>>& cuts, const std::vector<Index>& sample,
+                     Context& context);
 
 }  // namespace hk

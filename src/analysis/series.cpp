@@ -29,23 +29,24 @@ void rank_each(Panel series, Context& context) {
 Merges fit_series(Panel series, Measure measure, const Request& request, Context& context) {
   const MatrixView data{series.values, series.series, series.days, series.days, 1};
   const Span<const double> all(series.values, Offset{series.days} * series.series);
-  if (extent_of(all, context).all_finite) {
-    return fit_rows(data, measure, request, context);
-  }
-  if (is_geometric(request.linkage)) measure.form = Form::kChord;
-  const Rows rows(data, measure, context);
-  Triangle matrix(series.series, context);
-  const Span<double> distances(matrix.writable(), pair_count(series.series));
-  write_triangle(Points(rows, measure, context.wide_vectors()), distances.data(), context);
-  // A series that is constant on the days it shares with another tells nothing about it.
-  const double unrelated = measure.angular() ? measure.from_squared_chord(2) : kNaN;
-  std::replace_if(
-      distances.begin(), distances.end(), [](double d) { return std::isnan(d); }, unrelated);
+  measure.lenient = true;
   // Distances from different days need not fit any points. Adding a constant to their squares mends
   // that. It changes no merge of ward.D2, which therefore need not know the constant.
-  if (is_geometric(request.linkage) && request.linkage != Linkage::kWardD2) {
-    const double constant = lingoes_constant(matrix, context);
-    for (double& d : distances) d = constant > 0 ? std::sqrt(d * d + constant) : d;
+  if (!is_geometric(request.linkage) || request.linkage == Linkage::kWardD2 ||
+      extent_of(all, context).all_finite) {
+    return fit_rows(data, measure, request, context);
+  }
+  // The constant takes dozens of passes over a matrix, and the fit a copy of it.
+  const double bytes = 2 * Triangle::bytes(series.series);
+  if (bytes > request.memory && !request.stats_ties(series.series))
+    throw Failure("budget", {}, bytes);
+  measure.form = Form::kChord;
+  const Rows rows(data, measure, context);
+  Triangle matrix(series.series, context);
+  write_triangle(Points(rows, measure, context.wide_vectors()), matrix.writable(), context);
+  const double constant = lingoes_constant(matrix, context);
+  for (double& d : Span<double>(matrix.writable(), constant > 0 ? pair_count(series.series) : 0)) {
+    d = std::sqrt(d * d + constant);
   }
   return fit_distances(matrix, request, context);
 }

@@ -10,6 +10,9 @@ namespace {
 constexpr Index kBlock = ForeignSearch::kBlock;
 // Objects are handled in fixed pieces, so that no result depends on the threads.
 constexpr Index kPiece = 128 * kBlock;
+// Looking this many times beyond the best known edge, in squares, costs little more and spares the
+// search in the next rounds.
+constexpr double kBeyond = 1.25;
 
 // The best edge out of a component, and a lower bound on those that are not known.
 struct Exit {
@@ -168,8 +171,7 @@ class Boruvka {
       if (lead.id != kNone) continue;
       lead.distance = std::max(lead.distance, clearance);
       if (lead.distance >= limit) continue;
-      // Looking beyond the limit costs little more, and spares the search in the next rounds.
-      lead = search_->nearest_foreign(object, 4 * limit);
+      lead = search_->nearest_foreign(object, kBeyond * limit);
       limit = std::min(limit, lead.distance);
     }
     follow_lists(run);

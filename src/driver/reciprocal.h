@@ -1,7 +1,7 @@
 // Merges mutual nearest neighbours, for a reducible linkage and any way of finding neighbours.
 //
 // While it pays, each round searches on all threads and merges every mutual pair at once. When
-// rounds stall, as on steadily widening gaps, it follows chains of nearest neighbours instead
+// rounds stall, as on points ever farther apart, it follows chains of nearest neighbours instead
 // (Murtagh 1983, doi:10.1093/comjnl/26.4.354), which costs a few searches a merge on any input.
 #pragma once
 

@@ -41,9 +41,9 @@ struct Job {
             request.stats_limit()};
   }
 
-  void from_squared_chords(Merges& merges) const {
+  void from_reduced(Merges& merges) const {
     context.parallel_each(count_of(merges), 3, [&](Index i) {
-      merges[i].height = measure.from_squared_chord(merges[i].height);
+      merges[i].height = measure.from_reduced(merges[i].height);
     });
   }
 };

@@ -9,20 +9,23 @@
 namespace hk {
 namespace {
 
+// A tie is of no use, and between far bands all distances may round to the same.
+HK_INLINE double just_below(double square) { return square * (1 - DBL_EPSILON / 2); }
+
 // Tags are components.
 struct NearestForeign : OpensAll {
   static constexpr int kSorted = 2;
   double component;
   double limit;
-  Index found = kNone;
+  Neighbour best;
 
   template <class V>
   HK_INLINE V bound(const V& square, const V& low, const V& high) const {
     return choose((low == component) & (high == component), V(kInfinity), square);
   }
   HK_INLINE void visit(Index other, double distance) {
-    found = distance < limit ? other : found;
-    limit = distance;
+    best = {other, distance};
+    limit = just_below(distance);
   }
 };
 
@@ -47,9 +50,10 @@ class KdForeignSearch : public ForeignSearch {
   template <bool kFromLeaf>
   Neighbour search(Index slot, double limit) const {
     return vectorised(context_.wide_vectors(), [&](auto target) HK_KERNEL {
-      NearestForeign query{{}, tree_.tag(slot), std::min(limit, DBL_MAX)};
+      NearestForeign query{
+          {}, tree_.tag(slot), just_below(std::min(limit, DBL_MAX)), {kNone, limit}};
       tree_.search<Vec<decltype(target)>, false, kFromLeaf>(slot, query);
-      return Neighbour{query.found, query.limit};
+      return query.best;
     });
   }
 

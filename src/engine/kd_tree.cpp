@@ -72,7 +72,7 @@ Attempt fit_on_kd_tree(KdTree tree, const Job& job) {
                         ? Attempt{kd_spanning_tree(std::move(tree), context)}
                         : merge_centres(std::move(tree), order, pools, job);
   put_in_order(attempt.merges, linkage, n, context);
-  if (!pools) job.from_squared_chords(attempt.merges);
+  if (!pools) job.from_reduced(attempt.merges);
   context.parallel_each(count_of(attempt.merges), 5, [&](Index i) {
     Merge& merge = attempt.merges[i];
     merge = {order[merge.a], order[merge.b], merge.height};

@@ -32,16 +32,17 @@ double distance(const Interval& a, const Interval& b, Linkage linkage) {
 }
 
 Interval joined(const Interval& a, const Interval& b, double height, Linkage linkage) {
-  const double gap = reach(a, b);
+  const double distance = reach(a, b);
   Interval both{a.low, b.high, 0, 0, a.weight + b.weight, 0, height, a.object};
   if (linkage == Linkage::kComplete) {
     both.from_low = both.from_high = b.high - a.low;
   } else {
     const double b_share = share_of_second(linkage, a.weight, b.weight);
     const double a_share = share_of_second(linkage, b.weight, a.weight);
-    both.from_low = a.from_low + b_share * gap;
-    both.from_high = b.from_high + a_share * gap;
-    both.scatter = a_share * (a_share * a.scatter + b_share * gap) + b_share * b_share * b.scatter;
+    both.from_low = a.from_low + b_share * distance;
+    both.from_high = b.from_high + a_share * distance;
+    both.scatter =
+        a_share * (a_share * a.scatter + b_share * distance) + b_share * b_share * b.scatter;
   }
   return both;
 }
@@ -56,7 +57,7 @@ Attempt merge_on_line(Span<const double> values, const std::vector<double>& weig
   sort_keyed(sorted, context);
   Attempt result;
   if (linkage == Linkage::kSingle) {
-    // The gaps are the spanning tree.
+    // The distances between neighbours are the spanning tree.
     result.merges = context.tabulate(n - 1, [&](Index i) {
       return Merge{sorted[i].item, sorted[i + 1].item, sorted[i + 1].key - sorted[i].key};
     });

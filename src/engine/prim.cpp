@@ -35,7 +35,7 @@ Merges prim(const Triangle& distances, bool wide) {
         lower(at, at(nearest),
               at.gather([=](Offset t) HK_KERNEL { return d + last + earlier[t]; }));
       });
-      // These close the gap as they go.
+      // These move down one place as they go.
       for_each_value<V>(place, left, [&](auto at) HK_KERNEL {
         lower(at, at(nearest + 1),
               at.gather([=](Offset t) HK_KERNEL { return d + (own + later[t]); }));

@@ -46,7 +46,7 @@ Attempt from_all_pairs(Engine engine, const Job& job) {
   // The stats engine names the pair whose distance is missing.
   if (count_of(attempt.merges) < n - 1) return {{}, true};
   put_in_order(attempt.merges, request.linkage, n, job.context);
-  if (request.on_squares()) job.from_squared_chords(attempt.merges);
+  if (request.on_squares()) job.from_reduced(attempt.merges);
   return attempt;
 }
 
@@ -58,7 +58,7 @@ std::optional<Merges> run(const Job& job) {
   const Index n = source.size();
   std::optional<KdTree> built;
   const auto tree = [&]() -> KdTree& {
-    return built ? *built : built.emplace(coordinates->view(), job.context);
+    return built ? *built : built.emplace(coordinates->view(), Norm(job.measure), job.context);
   };
   const Probes probes{
       [&](double most, bool far) { return kd_search_within(tree(), most, far, job.context); }};
@@ -138,7 +138,8 @@ Merges fit_rows(MatrixView data, Measure measure, const Request& request, Contex
   if (is_geometric(request.linkage)) measure.form = Form::kChord;
   const double scale = safe_scale(data, measure, context);
   Rows rows(data, measure, context, scale);
-  if (is_geometric(request.linkage) && rows.any_missing()) throw Failure("invalid", {});
+  if (is_geometric(request.linkage) && rows.any_missing() && !measure.lenient)
+    throw Failure("invalid", {});
   if (request.remote != nullptr) request.remote->note_scale(scale);
   Merges merges = fit_prepared(rows, measure, request, context);
   context.parallel_each(count_of(merges), 2, [&](Index i) { merges[i].height /= scale; });

@@ -44,7 +44,8 @@ bool applies(Engine engine, const Request& request, Index n, const Shape* shape)
       return searchable && Centres::suffice(linkage, shape->measure) && !request.stats_ties(n);
     case Engine::kKdTree:
       // Under ward.D, the distance between the centres of two clusters is no bound on theirs.
-      return searchable && shape->measure.euclidean() && linkage != Linkage::kWardD;
+      return searchable && linkage != Linkage::kWardD &&
+             (shape->measure.euclidean() || shape->measure.is(MetricTraits::kHasBoxes));
     case Engine::kLine:
       return searchable && shape->columns == 1 && shape->measure.is(MetricTraits::kNorm);
   }

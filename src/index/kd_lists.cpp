@@ -14,7 +14,7 @@ template <class V>
 class LeafQuery {
  public:
   HK_INLINE LeafQuery(const KdTree& tree, Index leaf)
-      : own_(&tree.value(leaf * kLeaf, 0)), tree_(tree), p_(tree.dimension()) {
+      : own_(&tree.value(leaf * kLeaf, 0)), tree_(tree), p_(tree.dimension()), norm_(tree.norm()) {
     for (Index lane = 0; lane < kLeaf; lane += V::kLanes) {
       for (Index k = 0; k < kLength; ++k) {
         // An empty slot wants nothing.
@@ -36,14 +36,15 @@ class LeafQuery {
     for (Offset column = 0; column < p_; ++column) {
       HK_UNROLL
       for (Offset v = 0; v < kAcross; ++v) {
-        const V gap = box.gap(column, V::load(own_ + column * kLeaf + v * V::kLanes));
-        sums[v] = sums[v] + gap * gap;
+        const V difference = box.outside(column, V::load(own_ + column * kLeaf + v * V::kLanes));
+        sums[v] = norm_.add(sums[v], difference);
       }
     }
     reaching_ = 0;
     HK_UNROLL
     for (Offset v = 0; v < kAcross; ++v) {
-      reaching_ |= any_lane(sums[v] < V::load(distance_[kLength - 1] + v * V::kLanes)) << v;
+      reaching_ |= unsigned{(sums[v] < V::load(distance_[kLength - 1] + v * V::kLanes)).bits() != 0}
+                   << v;
     }
     return reaching_ != 0;
   }
@@ -61,11 +62,6 @@ class LeafQuery {
 
  private:
   static constexpr Index kAcross = kLeaf / V::kLanes;
-
-  template <class Mask>
-  HK_INLINE static unsigned any_lane(const Mask& mask) {
-    return (mask.bits() + (1U << V::kLanes) - 1) >> V::kLanes;
-  }
 
   HK_INLINE void lower_limit() {
     V most = 0.0;
@@ -91,14 +87,14 @@ class LeafQuery {
         const V own = V::load(own_ + column * kLeaf + lane);
         HK_UNROLL
         for (Index k = 0; k < kAtOnce; ++k) {
-          const V gap = own - others[column * kLeaf + first + k];
-          sums[k] = sums[k] + gap * gap;
+          const V difference = own - others[column * kLeaf + first + k];
+          sums[k] = norm_.add(sums[k], difference);
         }
       }
       HK_UNROLL
       for (Index k = 0; k < kAtOnce; ++k) {
         sums[k].store(offers[first + k]);
-        if (!kOwnLeaf) open |= any_lane(sums[k] < worst) << (first + k);
+        if (!kOwnLeaf) open |= unsigned{(sums[k] < worst).bits() != 0} << (first + k);
       }
     }
     if (kOwnLeaf) {
@@ -134,6 +130,7 @@ class LeafQuery {
   const double* own_;
   const KdTree& tree_;
   Index p_;
+  Norm norm_;
   unsigned reaching_ = 0;  // the vectors of askers that reach the last box
   double distance_[kLength][kLeaf];
   double id_[kLength][kLeaf];

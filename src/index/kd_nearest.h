@@ -6,7 +6,7 @@
 
 namespace hk {
 
-// By slot, with squared distances.
+// By slot, with reduced distances.
 NeighbourLists few_nearest(const KdTree& tree, Context& context);
 
 // Whether a search for a few neighbours opens fewer than `most_work` leaves and nodes, on average

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/buffer.h"
+#include "simd/vec.h"
 
 namespace hk {
 namespace {
@@ -67,20 +68,22 @@ struct Splitter {
   Index leaf;
   Index fan;
 
+  // By the roots of differences, so that a few outliers do not choose a column that is otherwise
+  // flat.
   Index widest_column(Range range) const {
     const Index count = range.last - range.first;
     const Index step = std::max(2, count / 32);
     Index widest = 0;
     double most = -1;
     for (Index column = 0; column < points.columns; ++column) {
-      double low = kInfinity;
-      double high = -kInfinity;
-      for (Index i = range.first; i < range.last; i += step) {
-        low = std::min(low, points(row_of(items[i]), column));
-        high = std::max(high, points(row_of(items[i]), column));
+      double spread = 0;
+      for (Index i = range.first; i + step < range.last; i += step) {
+        const double difference =
+            points(row_of(items[i]), column) - points(row_of(items[i + step]), column);
+        spread += root(magnitude(difference));
       }
-      widest = high - low > most ? column : widest;
-      most = std::max(most, high - low);
+      widest = spread > most ? column : widest;
+      most = std::max(most, spread);
     }
     return widest;
   }

@@ -7,8 +7,9 @@
 
 namespace hk {
 
-KdTree::KdTree(MatrixView points, Context& context)
+KdTree::KdTree(MatrixView points, Norm norm, Context& context)
     : p_(points.columns),
+      norm_(norm),
       wide_(context.wide_vectors()),
       order_(kd_order(points, kLeaf, kFan, context)),
       leaves_(ceil_div<Offset>(size(), kLeaf) * kLeaf * (p_ + 1)) {

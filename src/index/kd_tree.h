@@ -11,9 +11,16 @@
 
 #include "base/buffer.h"
 #include "base/context.h"
+#include "index/norm.h"
 #include "simd/loops.h"
 
 namespace hk {
+
+// How far two ranges lie apart, from how far the one starts above and ends below the other.
+template <class V>
+HK_INLINE V overhang(const V& above, const V& below) {
+  return greater(greater(above, below), V());
+}
 
 class KdTree {
  public:
@@ -26,18 +33,19 @@ class KdTree {
     double low(Offset column) const { return edges[column * kBoxStride]; }
     double high(Offset column) const { return edges[column * kBoxStride + kFan]; }
     template <class V>
-    HK_INLINE V gap(Offset column, const V& value) const {
-      return greater(greater(low(column) - value, value - high(column)), V());
+    HK_INLINE V outside(Offset column, const V& value) const {
+      return overhang(low(column) - value, value - high(column));
     }
   };
 
   // Tags start at 0.
-  KdTree(MatrixView points, Context& context);
+  KdTree(MatrixView points, Norm norm, Context& context);
   // Gives every point a residual, of 0.
   void make_movable(Context& context);
 
   Index size() const { return count_of(order_); }
   Index dimension() const { return p_; }
+  Norm norm() const { return norm_; }
   // The row of `points` in each slot.
   const Array<Index>& order() const { return order_; }
 
@@ -56,7 +64,7 @@ class KdTree {
 
   // Visits slots outwards from `slot`. A query has:
   //   limit                       what it still wants to beat; it may lower this as it goes
-  //   bound(square, low, high)      a lower bound from a squared distance and a range of tags
+  //   bound(reduced, low, high)   a lower bound from a reduced distance and a range of tags
   //   reaches<V>(box)             whether to open a box whose bound is within the limit
   //   kSorted                     how many slots of a leaf it wants in order of bound
   //   visit(other, bound)         called for each other slot whose bound is within the limit
@@ -172,6 +180,7 @@ class KdTree {
     constexpr int kAcross = kFan / V::kLanes;
     const Index leaf = slot / kLeaf;
     const double* own = kFromLeaf ? boxes(0, leaf / kFan) + leaf % kFan : field(slot, 0);
+    const Norm norm = norm_;
     V sums[kAcross] = {};
     for (Index column = 0; column < p_; ++column, box += kBoxStride, own += kLeaf) {
       static_assert(kBoxStride == kLeaf, "one stride serves a leaf and a box");
@@ -186,8 +195,7 @@ class KdTree {
           above = above - residual;
           below = below + residual;
         }
-        const V gap = greater(greater(above, below), V());
-        sums[v] = sums[v] + gap * gap;
+        sums[v] = norm.add(sums[v], overhang(above, below));
       }
     }
     HK_UNROLL
@@ -202,15 +210,17 @@ class KdTree {
     constexpr int kAcross = kLeaf / V::kLanes;
     const double* own = field(slot, 0);
     const double* others = leaf_fields(leaf);
+    const Norm norm = norm_;
     V sums[kAcross] = {};
     for (Index column = 0; column < p_; ++column, own += kLeaf, others += kLeaf) {
       HK_UNROLL
       for (Offset v = 0; v < kAcross; ++v) {
-        V gap = V::load(others + v * V::kLanes) - own[0];
+        V difference = V::load(others + v * V::kLanes) - own[0];
         if constexpr (kMovable) {
-          gap = gap + (V::load(residual_of(others) + v * V::kLanes) - *residual_of(own));
+          difference =
+              difference + (V::load(residual_of(others) + v * V::kLanes) - *residual_of(own));
         }
-        sums[v] = sums[v] + gap * gap;
+        sums[v] = norm.add(sums[v], difference);
       }
     }
     double bounds[kLeaf];
@@ -232,6 +242,7 @@ class KdTree {
   }
 
   Index p_;
+  Norm norm_;
   bool wide_;
   Array<Index> order_;
   std::vector<Index> levels_;  // the first node of each level; level 0 has the leaves as children

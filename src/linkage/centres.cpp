@@ -40,7 +40,7 @@ double Centres::distance(Index a, Index b) const {
   const double square = squared_distance(a, b);
   if (is_ward(linkage_)) return square * Ward::factor(weight_[a], weight_[b]);
   if (measure_.squared()) return square;
-  return measure_.from_squared_chord(square + (variance_[a] + variance_[b]));
+  return measure_.from_reduced(square + (variance_[a] + variance_[b]));
 }
 
 void Centres::measure(Index cluster, Span<const Index> others, double /*limit*/, double* out,

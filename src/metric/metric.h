@@ -33,6 +33,7 @@ struct MetricTraits {
     kComplement = 8,      // 1 - similarity, which is half the square of that distance
     kHasBounds = 16,      // LowerBounds has a kernel for it
     kNoZeroRows = 32,     // undefined between two rows of zeros
+    kHasBoxes = 64,       // Norm has a case for it, although it is not Euclidean
   };
 
   Metric id;
@@ -50,9 +51,10 @@ inline constexpr MetricTraits kMetrics[] = {
      MetricTraits::kInStats | MetricTraits::kNorm | MetricTraits::kEuclideanSpace |
      MetricTraits::kHasBounds},
     {Metric::kMaximum, "maximum", Preparation::kNone, 0.1,
-     MetricTraits::kInStats | MetricTraits::kNorm},
+     MetricTraits::kInStats | MetricTraits::kNorm | MetricTraits::kHasBoxes},
     {Metric::kManhattan, "manhattan", Preparation::kNone, 0.1,
-     MetricTraits::kInStats | MetricTraits::kNorm | MetricTraits::kHasBounds},
+     MetricTraits::kInStats | MetricTraits::kNorm | MetricTraits::kHasBounds |
+     MetricTraits::kHasBoxes},
     {Metric::kCanberra, "canberra", Preparation::kNone, 0.4,
      MetricTraits::kInStats | MetricTraits::kNoZeroRows},
     {Metric::kBinary, "binary", Preparation::kPresence, 0.4, MetricTraits::kInStats},
@@ -90,6 +92,9 @@ struct Measure {
   double power = 2;  // of Minkowski's distance
   Form form = Form::kNatural;
   Raise raise = [](double x, double y) { return std::pow(x, y); };
+  // For series: two that have no correlation on the days they share count as unrelated, and a
+  // geometric linkage takes missing values.
+  bool lenient = false;
 
   const MetricTraits& traits() const { return kMetrics[static_cast<int>(metric)]; }
   bool is(MetricTraits::Flag flag) const { return traits().is(flag); }
@@ -102,11 +107,14 @@ struct Measure {
   bool euclidean() const { return is(MetricTraits::kEuclideanSpace); }
   bool squared() const { return form == Form::kSquaredChord; }
   bool complement() const { return is(MetricTraits::kComplement) && form == Form::kNatural; }
-  double to_squared_chord(double distance) const {
+  // A reduced distance is the squared chord, if there is one, and otherwise the distance itself.
+  double to_reduced(double distance) const {
+    if (!euclidean()) return distance;
     return complement() ? 2 * distance : distance * distance;
   }
-  double from_squared_chord(double square) const {
-    return complement() ? std::min(square / 2, 2.0) : std::sqrt(square);
+  double from_reduced(double reduced) const {
+    if (!euclidean()) return reduced;
+    return complement() ? std::min(reduced / 2, 2.0) : std::sqrt(reduced);
   }
 };
 

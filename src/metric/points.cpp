@@ -115,9 +115,8 @@ void run_minkowski(const Patch& patch, bool incomplete, bool wide) {
 
 // 1 - similarity, or NaN for a pair with a missing value.
 void run_complete_angles(const Patch& patch, bool wide) {
-  if (const auto& own = patch.source.short_ranks(); own && patch.owner->short_ranks()) {
-    own->lines(patch.rows, *patch.owner->short_ranks(), patch.points, patch.out, patch.stride,
-               wide);
+  if (const auto& own = patch.source.ranks(); own && own->has_lines()) {
+    own->lines(patch.rows, *patch.owner->ranks(), patch.points, patch.out, patch.stride, wide);
     for (Index r = 0; r < patch.rows.size(); ++r) {
       double* line = patch.out + r * patch.stride;
       std::fill(line + patch.points.size(), line + Offset{patch.panel_count} * kPanel, 1.0);
@@ -238,7 +237,7 @@ Points::Points(const Rows& rows, Measure measure, bool wide)
 
 double Points::pair_cost() const {
   // Missing values take masks, and under Spearman each pair is ranked anew.
-  const double with_missing = measure_.traits().preparation == Preparation::kRankedUnit ? 3 : 0.3;
+  const double with_missing = rows_.ranks() ? 0.6 : 0.3;
   const double per_column =
       std::max(measure_.traits().column_cost, rows_.any_missing() ? with_missing : 0);
   return 1 + per_column * rows_.dimension();
@@ -267,10 +266,13 @@ void Points::lines_from(const Rows& others, Span<const Index> rows, Index begin,
                measure_.metric, incomplete, wide_);
   }
   if (!measure_.angular()) return;
+  Ranks::Scratch scratch;
   for (Index r = 0; r < rows.size(); ++r) {
     double* line = out + r * stride;
     for (Index k = 0; (incomplete_rows || rows_.any_missing()) && k < end - begin; ++k) {
-      if (std::isnan(line[k])) line[k] = others.shared_distance(rows[r], rows_, chosen_[begin + k]);
+      if (!std::isnan(line[k])) continue;
+      line[k] = others.shared_distance(rows[r], rows_, chosen_[begin + k], scratch, wide_);
+      if (measure_.lenient && std::isnan(line[k])) line[k] = 1;
     }
     if (measure_.complement()) continue;
     const bool squared = measure_.squared();

@@ -87,7 +87,7 @@ double QuickPoints::distance(const double* x, const double* y) const {
   const Index p = rows().dimension();
   if (!measure().euclidean()) return sum_along<Magnitudes>(x, y, p, wide());
   const double square = sum_along<Squares>(x, y, p, wide());
-  return measure().squared() ? square : measure().from_squared_chord(square);
+  return measure().squared() ? square : measure().from_reduced(square);
 }
 
 void QuickPoints::block(Span<const Index> rows, Span<const Index> columns, double* out) const {

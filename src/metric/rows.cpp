@@ -9,30 +9,6 @@
 #include "simd/loops.h"
 
 namespace hk {
-namespace {
-
-// Fills table[r] with what doubled rank r becomes once the columns `dropped` are gone, less the
-// mean. Returns how many columns are left.
-Index rerank(const Index* ranks, Index present, const std::vector<Index>& dropped,
-             std::vector<Index>& table) {
-  table.assign(2 * present + 2, 0);
-  Index left = present;
-  for (const Index column : dropped) {
-    const Index rank = ranks[column];
-    if (rank == 0) continue;
-    // A dropped value lowers its ties by half a rank, and all above them by a whole one.
-    ++table[rank];
-    ++table[rank + 1];
-    --left;
-  }
-  for (Index rank = 1, lowered = left + 1; rank < count_of(table); ++rank) {
-    lowered += table[rank];
-    table[rank] = rank - lowered;
-  }
-  return left;
-}
-
-}  // namespace
 
 double missing_value() {
   const std::uint64_t bits = 0x7FF80000000007A2;
@@ -93,6 +69,7 @@ double safe_scale(MatrixView data, Measure measure, Context& context) {
 
 struct Rows::Workspace {
   Ranker ranker;
+  std::vector<Index> doubled;
   std::vector<double> present;
 };
 
@@ -106,10 +83,7 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
   const Metric metric = metric_;
   const Preparation preparation = measure.traits().preparation;
   const bool ranked = preparation == Preparation::kRankedUnit;
-  if (ranked) {
-    ranks_ = Buffer<Index>(values_.size());
-    missing_.resize(n_);
-  }
+  if (ranked) ranks_.emplace(n_, p_);
   std::vector<char> refused(n_);
   // Eight rows at a time use whole cache lines of a matrix that is stored by column.
   constexpr Index kGroup = 8;
@@ -143,8 +117,6 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
     throw Failure(measure.angular() ? "constant_row" : "negative", refused_rows);
   }
   if (metric == Metric::kMinkowski) prepare_powers();
-  if (ranked && !any_missing_ && ShortRanks::suit(p_))
-    short_ranks_.emplace(ranks_.data(), n_, p_, context);
 }
 
 std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
@@ -167,8 +139,8 @@ void Rows::prepare_powers() {
   double largest = 0;
   for (Index row = 1; row < n_; ++row) {
     for (Index column = 0; column < p_; ++column) {
-      const double gap = std::fabs((*this)[row][column] - (*this)[row - 1][column]);
-      if (gap < kInfinity) largest = std::max(largest, gap);
+      const double difference = std::fabs((*this)[row][column] - (*this)[row - 1][column]);
+      if (difference < kInfinity) largest = std::max(largest, difference);
     }
   }
   powers_.build(8 * largest);
@@ -177,30 +149,20 @@ void Rows::prepare_powers() {
 void Rows::keep(const std::vector<Index>& kept) {
   n_ = count_of(kept);
   for (Offset row = 0; row < n_; ++row) {
-    if (kept[row] == row) continue;
-    std::copy_n((*this)[kept[row]], p_, &values_[row * p_]);
-    if (ranks_.size() > 0) std::copy_n(&ranks_[Offset{kept[row]} * p_], p_, &ranks_[row * p_]);
+    if (kept[row] != row) std::copy_n((*this)[kept[row]], p_, &values_[row * p_]);
   }
-  if (short_ranks_) short_ranks_->keep(kept);
+  if (ranks_) ranks_->keep(kept);
   incomplete_ = gather(incomplete_, kept);
-  if (!missing_.empty()) missing_ = gather(missing_, kept);
 }
 
 void Rows::replace_by_ranks(Index row, Workspace& workspace) {
   const Span<double> x(values_.data() + Offset{row} * p_, p_);
-  Index* ranks = ranks_.data() + Offset{row} * p_;
-  workspace.ranker(x, p_, ranks);
-  if (!has_missing(row)) {
-    std::copy_n(ranks, p_, x.begin());
-    return;
-  }
-  for (Index column = 0; column < p_; ++column) {
-    if (std::isnan(x[column])) {
-      missing_[row].push_back(column);
-    } else {
-      x[column] = ranks[column];
-    }
-  }
+  std::vector<Index>& doubled = workspace.doubled;
+  doubled.resize(p_);
+  workspace.ranker(x, p_, doubled.data());
+  ranks_->set(row, doubled.data());
+  for (Index column = 0; column < p_; ++column)
+    x[column] = doubled[column] > 0 ? doubled[column] : kNaN;
 }
 
 bool Rows::prepare(Index row, Workspace& workspace, bool wide) {
@@ -235,29 +197,11 @@ bool Rows::prepare(Index row, Workspace& workspace, bool wide) {
   return true;
 }
 
-double Rows::shared_distance(Index row, const Rows& others, Index other) const {
-  if (metric_ == Metric::kSpearman) {
-    // Ranks are taken anew on the shared columns, as cor() does, but without sorting again.
-    const Index* a = ranks_.data() + Offset{row} * p_;
-    const Index* b = others.ranks_.data() + Offset{other} * p_;
-    const std::vector<Index>& a_lacks = missing_[row];
-    const std::vector<Index>& b_lacks = others.missing_[other];
-    std::vector<Index> new_a;
-    std::vector<Index> new_b;
-    const Index shared = rerank(a, p_ - count_of(a_lacks), b_lacks, new_a);
-    rerank(b, p_ - count_of(b_lacks), a_lacks, new_b);
-    double ab = 0;
-    double aa = 0;
-    double bb = 0;
-    for (Index column = 0; column < p_; ++column) {
-      const double x = new_a[b[column] == 0 ? 0 : a[column]];
-      const double y = new_b[a[column] == 0 ? 0 : b[column]];
-      ab += x * y;
-      aa += x * x;
-      bb += y * y;
-    }
-    if (shared < kFewestShared || aa == 0 || bb == 0) return missing_value();
-    return std::clamp(1 - ab / std::sqrt(aa * bb), 0.0, 2.0);
+double Rows::shared_distance(Index row, const Rows& others, Index other, Ranks::Scratch& scratch,
+                             bool wide) const {
+  if (ranks_) {
+    const double distance = ranks_->shared_distance(row, *others.ranks_, other, scratch, wide);
+    return std::isnan(distance) ? missing_value() : distance;
   }
   std::vector<double> a;
   std::vector<double> b;

@@ -8,7 +8,7 @@
 #include "base/context.h"
 #include "metric/metric.h"
 #include "metric/power.h"
-#include "metric/short_ranks.h"
+#include "metric/ranks.h"
 
 namespace hk {
 
@@ -39,14 +39,15 @@ class Rows {
   bool has_missing(Index row) const { return incomplete_[row] != 0; }
   bool any_missing() const { return any_missing_; }
   const PowerTable& powers() const { return powers_; }
-  // Only under Spearman, for rows of a length that suits, if all are complete.
-  const std::optional<ShortRanks>& short_ranks() const { return short_ranks_; }
+  // Only under Spearman.
+  const std::optional<Ranks>& ranks() const { return ranks_; }
   // Drops all other rows. `kept` is increasing.
   void keep(const std::vector<Index>& kept);
 
   // 1 - similarity of two rows on the columns they share, for an angular metric; missing if they
   // share too few, or if either has no direction there. O(p).
-  double shared_distance(Index row, const Rows& others, Index other) const;
+  double shared_distance(Index row, const Rows& others, Index other, Ranks::Scratch& scratch,
+                         bool wide) const;
 
  private:
   struct Workspace;
@@ -59,12 +60,8 @@ class Rows {
   Index n_;
   Index p_;
   Buffer<double> values_;
-  // Spearman: twice the rank of each value within its row, or 0 where it is missing.
-  Buffer<Index> ranks_;
-  std::optional<ShortRanks> short_ranks_;
+  std::optional<Ranks> ranks_;
   std::vector<char> incomplete_;
-  // Spearman: the missing columns of each row.
-  std::vector<std::vector<Index>> missing_;
   bool any_missing_ = false;
 };
 

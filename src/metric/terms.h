@@ -48,7 +48,7 @@ struct Largest {
   static constexpr bool kGrowsWithColumns = false;
   template <class V>
   HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
-    return greater(magnitude(difference), sum);
+    return greater(sum, magnitude(difference));
   }
 };
 

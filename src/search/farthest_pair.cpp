@@ -38,7 +38,7 @@ void PointLists::repack(Span<const Index> slots, Context& context) {
 double FarthestPair::between(const double* x, const double* y) const {
   double sum = 0;
   for (Index column = 0; column < p_; ++column) {
-    sum += (x[column] - y[column]) * (x[column] - y[column]);
+    sum = norm_.add(sum, x[column] - y[column]);
   }
   return sum;
 }
@@ -56,14 +56,14 @@ FarthestPair::Reach FarthestPair::scan(Index slot, Index centre, double limit,
     const double* x = lists_.point(member);
     double sum = 0;
     for (Offset column = 0; column < p_; ++column) {
-      const double gap =
+      const double difference =
           x[column] - value[column * KdTree::kLeaf] - residual[column * KdTree::kLeaf];
-      sum += gap * gap;
+      sum = norm_.add(sum, difference);
     }
     if (sum > limit) return {x, kInfinity};
     *out++ = {x, sum};
-    farthest.point = sum > farthest.distance2 ? x : farthest.point;
-    farthest.distance2 = greater(sum, farthest.distance2);
+    farthest.point = sum > farthest.distance ? x : farthest.point;
+    farthest.distance = greater(sum, farthest.distance);
   }
   return farthest;
 }
@@ -78,8 +78,8 @@ void FarthestPair::lead_with_extremes(Span<Index> members, const double* farthes
     std::swap(members[done], members[best]);
     std::swap(clearance[done], clearance[best]);
     for (Index i = done + 1; i < members.size(); ++i) {
-      const double gap = between(lists_.point(members[i]), lists_.point(members[done]));
-      clearance[i] = done == 0 ? gap : lesser(gap, clearance[i]);
+      const double distance = between(lists_.point(members[i]), lists_.point(members[done]));
+      clearance[i] = done == 0 ? distance : lesser(distance, clearance[i]);
     }
   }
 }
@@ -91,7 +91,7 @@ void FarthestPair::merge(Index a, Index b) {
   kept.tail = parts[1].tail;
   kept.size += parts[1].size;
   const Reach farthest = scan(a, a, kInfinity, from_a_);
-  kept.radius = root(farthest.distance2);
+  kept.radius = norm_.length(farthest.distance);
   if (kept.size <= kExtremePoints) return;
   // The new extreme points are chosen from the old ones, and the rest of both lists follows them.
   Index leaders[2 * kExtremePoints];
@@ -158,18 +158,18 @@ double FarthestPair::measure(Index slot, double limit) {
   // A point's farthest in a cluster is at least as far as the root mean square.
   const double generous = limit * (1 + kRounding);
   const Reach far_a = scan(aim_, slot, generous - tree_.tag(slot), from_a_);
-  if (far_a.distance2 == kInfinity) return kInfinity;
+  if (far_a.distance == kInfinity) return kInfinity;
   const Reach far_b = scan(slot, aim_, generous - tree_.tag(aim_), from_b_);
-  if (far_b.distance2 == kInfinity) return kInfinity;
+  if (far_b.distance == kInfinity) return kInfinity;
   best = std::max(best, between(far_a.point, far_b.point));
   if (best > limit) return best;
   // Only points that could beat this even against the far side of the other cluster stay in.
   const auto contenders = [&](std::vector<Reach>& all, Index size, double other_radius) {
-    const double needed = std::max(0.0, root(best) * (1 - kRounding) - other_radius);
+    const double needed = std::max(0.0, norm_.length(best) * (1 - kRounding) - other_radius);
     Index kept = 0;
     for (Index i = 0; i < size; ++i) {
       all[kept] = all[i];
-      kept += static_cast<Index>(all[i].distance2 >= needed * needed);
+      kept += static_cast<Index>(all[i].distance >= norm_.reduced(needed));
     }
     return Span<Reach>(all.data(), kept);
   };
@@ -200,10 +200,10 @@ double FarthestPair::narrow(Span<Reach> xs, Span<Reach> ys, double best, double 
   for (Reach& y : ys) {
     double bound = 0;
     for (Index k = 0; k < p_; ++k) {
-      const double gap = greater(y.point[k] - low[k], high[k] - y.point[k]);
-      bound += gap * gap;
+      const double difference = greater(y.point[k] - low[k], high[k] - y.point[k]);
+      bound = norm_.add(bound, difference);
     }
-    if (bound > likeliest.distance2) likeliest = {y.point, bound};
+    if (bound > likeliest.distance) likeliest = {y.point, bound};
     std::swap(y, ys[kept]);
     kept += static_cast<Offset>(bound > best);
   }

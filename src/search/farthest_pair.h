@@ -29,18 +29,19 @@ struct PointLists {
   Array<List> in_slot;
 };
 
-// In the tree, a slot holds its cluster's centre, and as its tag the mean squared distance from it.
+// In the tree, a slot holds its cluster's centre, and as its tag the mean squared distance from it,
+// or 0 under a norm that is not Euclidean. Distances here are reduced.
 // This keeps buffers, so each thread needs its own.
 class alignas(kCacheLine) FarthestPair {
  public:
   FarthestPair(const KdTree& tree, PointLists& lists, Context& context)
-      : tree_(tree), lists_(lists), p_(lists.dimension), context_(context) {}
+      : tree_(tree), lists_(lists), p_(lists.dimension), norm_(tree.norm()), context_(context) {}
 
   // Slot a absorbs slot b. Its centre must have moved already.
   void merge(Index a, Index b);
   // Chooses the cluster that measure() starts from.
   void aim_from(Index slot);
-  // The greatest squared distance across the two, or any value above `limit` if it is above.
+  // The greatest distance across the two, or any value above `limit` if it is above.
   double measure(Index slot, double limit);
 
   // False if the cluster in a slot, or all in a box, must be beyond `limit`. From any extreme
@@ -55,8 +56,9 @@ class alignas(kCacheLine) FarthestPair {
   }
   template <class V>
   HK_INLINE bool may_reach(KdTree::Box box, double limit) const {
-    return all_within<V>(box.low(p_), limit,
-                         [=](Offset column, const V& x) HK_KERNEL { return box.gap(column, x); });
+    return all_within<V>(box.low(p_), limit, [=](Offset column, const V& x) HK_KERNEL {
+      return box.outside(column, x);
+    });
   }
 
  private:
@@ -66,26 +68,26 @@ class alignas(kCacheLine) FarthestPair {
 
   struct Reach {
     const double* point;
-    double distance2;  // to the other cluster's centre
+    double distance;  // to the other cluster's centre
   };
 
-  template <class V, class Gap>
-  HK_INLINE bool all_within(double variance, double limit, Gap gap_of) const {
+  template <class V, class Difference>
+  HK_INLINE bool all_within(double variance, double limit, Difference difference_of) const {
     if (alone_) return true;
-    const V most = greatest_sum<V, kPanel>(extremes_.data(), gap_of);
+    const V most = greatest_sum<V, kPanel>(extremes_.data(), difference_of);
     return (limit * (1 + kRounding) < most + variance).bits() == 0;
   }
 
-  // The lanes' greatest is the greatest sum of squared distances among the first kWidth points of a
+  // The lanes' greatest is the greatest distance among the first kWidth points of a
   // panel.
-  template <class V, int kWidth, class Gap>
-  HK_INLINE V greatest_sum(const double* panel, Gap gap_of) const {
+  template <class V, int kWidth, class Difference>
+  HK_INLINE V greatest_sum(const double* panel, Difference difference_of) const {
     V sums[kWidth / V::kLanes] = {};
     for (Offset column = 0; column < p_; ++column, panel += kExtremePoints) {
       HK_UNROLL
       for (Offset v = 0; v < kWidth / V::kLanes; ++v) {
-        const V gap = gap_of(column, V::load(panel + v * V::kLanes));
-        sums[v] = sums[v] + gap * gap;
+        const V difference = difference_of(column, V::load(panel + v * V::kLanes));
+        sums[v] = norm_.add(sums[v], difference);
       }
     }
     HK_UNROLL
@@ -104,6 +106,7 @@ class alignas(kCacheLine) FarthestPair {
   const KdTree& tree_;
   PointLists& lists_;
   Index p_;
+  Norm norm_;
   Context& context_;
   Index aim_ = kNone;
   bool alone_ = true;             // whether aim_ is one point, and so has no extreme points

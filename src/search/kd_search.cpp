@@ -9,7 +9,7 @@ namespace hk {
 namespace {
 
 // Bound(square, least tag) gives a lower bound, and Exact(slot, bound, limit) the distance. The two
-// share their units: squared distances. Complete linkage has a second, dearer bound in its Extreme
+// share their units: reduced distances. Complete linkage has a second, dearer bound in its extreme
 // points.
 template <class V, class Bound, class Exact, class ExtremePoints>
 struct NearestQuery {
@@ -70,8 +70,12 @@ CentreSearch::CentreSearch(KdTree tree, Array<double> weights, Linkage linkage, 
 }
 
 double CentreSearch::search_cost() const {
+  // In nanoseconds for each column. Complete linkage reads a cluster's members, and a mean their
+  // pairs.
+  constexpr double kDescent = 80;
+  constexpr double kMemberRead = 20;
   const double members = lists_ || partition_ ? static_cast<double>(objects_) / size() : 1;
-  return tree_.dimension() * (80 + 20 * members * (partition_ ? members : 1));
+  return tree_.dimension() * (kDescent + kMemberRead * members * (partition_ ? members : 1));
 }
 
 template <class Bound, class Exact, class ExtremePoints>
@@ -109,9 +113,9 @@ Neighbour CentreSearch::nearest(Index slot, int worker) {
   Neighbour best = search(slot, spread, [&](Index other, double, double) {
     double distance = 0;
     between_->measure(object_[slot], {&object_[other], 1}, kInfinity, &distance, worker);
-    return members_.measure.to_squared_chord(distance);
+    return members_.measure.to_reduced(distance);
   });
-  best.distance = members_.measure.from_squared_chord(best.distance);
+  best.distance = members_.measure.from_reduced(best.distance);
   return best;
 }
 
@@ -121,15 +125,16 @@ void CentreSearch::merge_one(const Merge& merge, int worker) {
   const double share = share_of_second(linkage_, weight_[a], weight_[b]);
   double square = 0;
   for (Index k = 0; k < tree_.dimension(); ++k) {
-    const double gap = move_towards(tree_.value(a, k), tree_.residual(a, k), tree_.value(b, k),
-                                    tree_.residual(b, k), share);
-    square += gap * gap;
+    const double difference = move_towards(tree_.value(a, k), tree_.residual(a, k),
+                                           tree_.value(b, k), tree_.residual(b, k), share);
+    square += difference * difference;
   }
   weight_[a] += weight_[b];
   if (partition_) partition_->merge(object_[a], object_[b], merge.height);
   if (is_ward(linkage_)) tree_.tag(a) = weight_[a];
   if (linkage_ == Linkage::kComplete) {
-    tree_.tag(a) = union_variance(tree_.tag(a), tree_.tag(b), square, share);
+    if (tree_.norm().is_euclidean())
+      tree_.tag(a) = union_variance(tree_.tag(a), tree_.tag(b), square, share);
     farthest_[worker].merge(a, b);
   }
   tree_.remove(b);
@@ -140,7 +145,9 @@ void CentreSearch::merge(Span<const Merge> merges) {
   context_.parallel_ranges(count, search_cost() / 5, [&](Index first, Index last, int worker) {
     for (Index i = first; i < last; ++i) merge_one(merges[i], worker);
   });
-  if (count > size() / 128 + 1) return tree_.refit_all(context_);
+  // Refitting one slot costs about as much as this many do in a sweep over all.
+  constexpr Index kSlotsPerRefit = 128;
+  if (count > size() / kSlotsPerRefit + 1) return tree_.refit_all(context_);
   for (const Merge& merge : merges) {
     tree_.refit(merge.a);
     if (merge.a / KdTree::kLeaf != merge.b / KdTree::kLeaf) tree_.refit(merge.b);
@@ -163,7 +170,7 @@ void CentreSearch::rebuild(Array<Neighbour>& known) {
   context_.parallel_each(count, 2.0 * p, [&](Index i) {
     for (Index k = 0; k < p; ++k) centres[Offset{i} * p + k] = tree_.value(active[i], k);
   });
-  KdTree packed({centres.data(), count, p, p, 1}, context_);
+  KdTree packed({centres.data(), count, p, p, 1}, tree_.norm(), context_);
   packed.make_movable(context_);
   const Array<Index> old = context_.gather(active, packed.order());
   context_.parallel_each(count, 4.0 * p, [&](Index slot) {

@@ -5,6 +5,7 @@
 //   ward.D2            g^2 times Ward's factor, which the lightest cluster in a box bounds
 //   complete           squared, at least g^2 + v + v', and then measured
 //   average, mcquitty  at least g, and then pooled from all pairs of members
+// Under another norm the last two hold with g alone, since a norm is convex.
 #pragma once
 
 #include <optional>

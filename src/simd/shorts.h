@@ -45,15 +45,17 @@ struct ShortOps<Wide> {
 template <class Target>
 struct Shorts {
   using Ops = ShortOps<Target>;
-  static constexpr int kLanes = sizeof(typename Ops::Shorts) / sizeof(std::int16_t);
+  using Raw = typename Ops::Shorts;
+  static constexpr int kLanes = sizeof(Raw) / sizeof(std::int16_t);
 
-  typename Ops::Shorts raw;
+  Raw raw;
 
   HK_INLINE static Shorts load(const std::int16_t* source) {
     Shorts result;
     std::memcpy(&result.raw, source, sizeof raw);
     return result;
   }
+  HK_INLINE void store(std::int16_t* target) const { std::memcpy(target, &raw, sizeof raw); }
   // Two values, over and over.
   HK_INLINE static Shorts repeat_pair(const std::int16_t* source) {
     std::int32_t pair = 0;

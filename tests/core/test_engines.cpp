@@ -35,7 +35,7 @@ Numbers analyse(MatrixView data, Context& context) {
   const Crossing crossing{
       [&](auto rows, auto columns, double* out) { points.block(rows, columns, out); }, 2};
   const Members members{sequence(n), Numbers(n, 1), {0, n / 3, n}};
-  result.push_back(score_cuts(crossing, members, {{0, 1}}, context).silhouette[0]);
+  result.push_back(score_cuts(crossing, members, {{0, 1}}, {}, context).silhouette[0]);
   Numbers values(data.data, data.data + Offset{n} * data.columns);
   const Original original(tree, std::vector<Index>(n, 0), 3, n - 1);
   for (const Recurrence& replicate :

@@ -14,7 +14,7 @@ TEST_CASE("a k-d tree finds the neighbours that a scan finds") {
     for (const MatrixView data : {random_rows(17, p), random_rows(700, p), rows_of(tied, 300, p)}) {
       CAPTURE(p);
       CAPTURE(data.rows);
-      const KdTree tree(data, context);
+      const KdTree tree(data, Norm({}), context);
       std::vector<Index> rows(tree.order().begin(), tree.order().end());
       const NeighbourLists lists = few_nearest(tree, context);
       Index wrong = 0;
@@ -39,8 +39,8 @@ TEST_CASE("a k-d tree finds the neighbours that a scan finds") {
 TEST_CASE("the probe tells where a k-d tree prunes") {
   QuietHost host;
   Context context(host, 1, false);
-  CHECK(kd_search_within(KdTree(random_rows(3000, 2), context), 20, false, context));
-  CHECK_FALSE(kd_search_within(KdTree(random_rows(3000, 30), context), 20, false, context));
+  CHECK(kd_search_within(KdTree(random_rows(3000, 2), Norm({}), context), 20, false, context));
+  CHECK_FALSE(kd_search_within(KdTree(random_rows(3000, 30), Norm({}), context), 20, false, context));
 }
 
 }  // namespace hk

@@ -48,7 +48,7 @@ TEST_CASE("integer ranks give the angle between unit vectors") {
   Context context(host, 1, false);
   const MatrixView data = random_rows(301, 150);
   const Rows rows(data, {Metric::kSpearman}, context);
-  REQUIRE(rows.short_ranks().has_value());
+  REQUIRE(rows.ranks()->has_lines());
   const double product = std::inner_product(rows[0], rows[0] + data.columns, rows[1], 0.0);
   CHECK(std::fabs(1 - product - distances_of(data, {Metric::kSpearman})[0]) < 1e-14);
 }

@@ -32,7 +32,7 @@ TEST_CASE("rows go to the k-d tree only where it applies and prunes") {
   CHECK(engine_for(ward, {9000, 300, {}}, true) == Engine::kCentres);
   const Request average = with_budget(Linkage::kAverage);
   CHECK(engine_for(average, {9000, 0, {}}, true) == Engine::kNeighbourPasses);
-  CHECK(engine_for(average, {9000, 3, {Metric::kManhattan}}, true) == Engine::kNeighbourPasses);
+  CHECK(engine_for(average, {9000, 3, {Metric::kCanberra}}, true) == Engine::kNeighbourPasses);
 }
 
 TEST_CASE("no plan holds a matrix beyond the budget, unless ties must fall as in stats") {

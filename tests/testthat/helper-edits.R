@@ -80,7 +80,7 @@ binding_calls <- function(most = 2) {
   late <- replace(x, 1:8, NA)
   series <- suppressMessages(hc_cut(hc_series(late, remove = "market", min_obs = 9), 3))
   list(
-    summary(rows), predict(rows, x), hc_peers(rows, 1), hc_choose_k(rows$tree),
+    summary(rows), predict(rows, x, type = "detail"), hc_peers(rows, 1), hc_choose_k(rows$tree),
     hc_reorder(rows$tree),
     hc_cophenetic(rows$tree), hc_compare(rows$tree, hclustkit::dist(x)), hc_stability(series, 2),
     hc_stability(hc_cut(hc_tree(hclustkit::dist(x)), 2), 1), hc_roll(x, 2, 20, margin = 0),

@@ -7,7 +7,7 @@ engines_for <- function(linkage, columns = 0, metric = "euclidean", missing = FA
     TRUE, linkage == "single", linkage %in% reducible_linkages,
     rows & (linkage %in% c("ward.D2", "centroid", "median") |
       linkage %in% c("average", "mcquitty") & metric %in% angular_metrics[1:3]),
-    rows & metric %in% c("euclidean", angular_metrics) & linkage != "ward.D",
+    rows & metric %in% c(stats_metrics[1:3], angular_metrics) & linkage != "ward.D",
     rows & columns == 1 & metric %in% stats_metrics[-(4:5)]
   )]
 }

@@ -191,3 +191,17 @@ test_that("Bray-Curtis is the summed difference over the summed amount, on share
     with_engine("passes", quiet_tree(empty, "average", "braycurtis")), "missing_distance", "\"c\""
   )
 })
+
+test_that("Spearman's distance is that of cor() for few or many missing values, at any length", {
+  withr::local_seed(1)
+  for (p in c(7, 64, 300, 2600, 32001)) {
+    x <- matrix(rnorm(8 * p), 8)
+    x[3:5, ] <- round(2 * x[3:5, ])
+    x[c(2, 3), sample(p, 2)] <- NA
+    x[c(4, 6), seq_len(p %/% 4)] <- NA
+    x[7, sample(p, min(48, p %/% 5))] <- NA
+    expected <- 1 - cor(t(x), method = "spearman", use = "pairwise.complete.obs")
+    expect_equal(c(dist(x, "spearman")), expected[lower.tri(expected)], tolerance = 1e-12)
+    expect_same_bits_everywhere(function() dist(x, "spearman"))
+  }
+})

@@ -99,3 +99,22 @@ test_that("the specification states every choice, and keeps names as text", {
   odd <- hc_tree(cbind("<b>*a*" = 1:3, "`{b}`" = c(1, 3, 2)))
   expect_identical(hc_spec(odd)$value[3], "2 columns: `<b>*a*` and `` `{b}` ``")
 })
+
+test_that("above `sample` rows, only the silhouettes come from a sample, whatever the row order", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(6000), 1500) + 3 * diag(4)[sample(4, 1500, TRUE), ]
+  for (distance in c("euclidean", "cosine", "mantegna", "manhattan")) {
+    tree <- hc_tree(x, "average", distance, weights = rep(1:3, 500))
+    all <- hc_choose_k(tree, 2:6)
+    some <- hc_choose_k(tree, 2:6, sample = 300)
+    expect_equal(some[c("wss", "calinski_harabasz")], all[c("wss", "calinski_harabasz")])
+    expect_true(all(abs(some$silhouette - all$silhouette) < 3 * some$silhouette_se))
+    expect_true(all(some$silhouette != all$silhouette & some$silhouette_se < 0.02))
+  }
+  tree <- hc_tree(x)
+  scores <- hc_choose_k(tree, 4, sample = 300)
+  expect_equal(hc_choose_k(hc_tree(x[1500:1, ]), 4, sample = 300), scores)
+  widths <- cluster::silhouette(cutree(tree, 4), dist(x))[order(rowSums(x))[seq(3, 1500, 5)], 3]
+  expect_equal(c(scores$silhouette, scores$silhouette_se), c(mean(widths), sd(widths) / sqrt(300)))
+  expect_refusal(hc_choose_k(tree, sample = 1), "argument", "`sample`")
+})
