@@ -1,5 +1,6 @@
 # Compares the installed package with stats and with the merge checker on many random inputs.
 # Usage, from the repository's root: Rscript tools/differential.R [inputs] [first seed]
+# One input in 199 is a sample of a real table, of those in bench/real-tables.R that are installed.
 source("tools/setup.R")
 install_missing(c("testthat", "withr"))
 if (!nzchar(system.file(package = "hclustkit"))) install_hclustkit()
@@ -7,9 +8,14 @@ library(hclustkit, warn.conflicts = FALSE)
 source("tests/testthat/helper-oracles.R")
 source("tests/testthat/helper-engines.R")
 
-random_input <- function(gaps) {
+source("bench/real-tables.R")
+tables <- lapply(real_tables, function(read) try(read(), silent = TRUE))
+tables <- Filter(function(x) is.matrix(x) && nrow(x) > 5000, tables)
+cat("Real tables:", toString(names(tables)), "\n")
+
+random_input <- function(missing) {
   x <- random_rows(pick(c(2:30, 2:30, 31:90)), pick(c(1:5, 9, 20)), pick(shapes))
-  replace(x, runif(length(x)) < gaps, NA)
+  replace(x, runif(length(x)) < missing, NA)
 }
 
 # An undefined distance must be refused, and nothing else may be.
@@ -62,12 +68,31 @@ checks <- list(
     }
     if (euclidean && metric %in% angular_metrics[1:3]) d <- sqrt(2 * d)
     is_exact(fit(), d, linkage, weights)
+  },
+  "real tables against the merge checker" = function() {
+    x <- tables[[pick(names(tables))]]
+    x <- x[sample(nrow(x), pick(2100:4500)), ]
+    linkage <- pick(all_linkages)
+    euclidean <- linkage %in% geometric_linkages
+    metric <- pick(c(
+      rep("euclidean", 3), if (ncol(x) > 4) angular_metrics, if (!euclidean) stats_metrics[2:3]
+    ))
+    weights <- if (runif(1) < 0.2) sample(3, nrow(x), TRUE)
+    fit <- function() quiet_tree(x, linkage, metric, weights = weights)
+    tree <- withr::with_options(
+      list(hclustkit.memory = pick(c(2e9, 1e7, 1e6))),
+      if (runif(1) < 0.5) fit() else with_room_for(pick(c(500, 5000)), linkage, fit(), metric)
+    )
+    d <- dist(x, metric)
+    if (euclidean && metric %in% angular_metrics[1:3]) d <- sqrt(2 * d)
+    is_exact(tree, d, linkage, weights)
   }
 )
 
 arguments <- as.integer(commandArgs(trailingOnly = TRUE))
 seeds <- seq(c(arguments[-1], 1)[1], length.out = c(arguments, 100000)[1])
 kind <- c(1, 2, 3, 4, 4)[seeds %% 5 + 1]
+if (length(tables)) kind[seeds %% 199 == 0] <- 5
 passed <- unlist(parallel::mclapply(seq_along(seeds), function(i) {
   set.seed(seeds[i])
   isTRUE(try(with_machine(1, runif(1) < 0.3, checks[[kind[i]]]())))

@@ -9,13 +9,14 @@ tries <- as.integer(c(commandArgs(trailingOnly = TRUE), 4)[1])
 rows <- function(n, p) matrix(rnorm(n * p), n, p)
 narrow <- rows(1e6, 2)
 wide <- rows(20000, 50)
+long <- rows(8000, 2000)
 hubs <- wide * exp(rnorm(20000))
 d <- dist(wide[1:12000, ])
 large <- hc_tree(narrow)
 medium <- hc_tree(wide)
 small <- hc_tree(wide[1:5000, ])
 returns <- rows(1500, 2000)
-gappy <- replace(returns, sample(length(returns), 500), NA)
+incomplete <- replace(returns, sample(length(returns), 500), NA)
 sectors <- hc_cut(hc_series(returns), 20)
 in_little_memory <- function(code) {
   old <- options(hclustkit.memory = 3e7)
@@ -24,12 +25,14 @@ in_little_memory <- function(code) {
 }
 
 calls <- alist(
-  dist(wide[1:8000, ], "minkowski", p = 1.5), dist(t(gappy), "spearman"),
+  dist(wide[1:8000, ], "minkowski", p = 1.5), dist(t(incomplete), "spearman"),
   hclust(d, "single"), hclust(d, "average"), hclust(d, "centroid"),
   hc_tree(narrow, "single"), hc_tree(narrow, "complete"), hc_tree(narrow, "median"),
   hc_tree(narrow[1:1e5, ], "average"), hc_tree(narrow[, 1]),
   hc_tree(wide), hc_tree(wide, "centroid"), in_little_memory(hc_tree(hubs, "average")),
-  hc_series(gappy, "ward.D", "pearson"), hc_cut(large, 2e5, match = hc_cut(large, 3e5)),
+  hc_tree(wide, "single"), hc_tree(hubs), hc_tree(long), hc_tree(long, "complete"),
+  hc_tree(long * exp(rnorm(8000)), "average"), hc_series(incomplete),
+  hc_series(incomplete, "ward.D", "pearson"), hc_cut(large, 2e5, match = hc_cut(large, 3e5)),
   summary(hc_cut(large, 10)), predict(hc_cut(medium, 5), wide, "average"), hc_choose_k(medium),
   hc_reorder(small), hc_cophenetic(medium), hc_compare(medium, medium),
   hc_stability(sectors), hc_stability(hc_cut(small, 5)),

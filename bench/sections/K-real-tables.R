@@ -1,32 +1,13 @@
-# Real tables, against every route that an R user has. On Debian the tables are in the packages
-# dataset-fashion-mnist, r-bioc-hsmmsinglecell, r-cran-ggplot2, r-cran-mlbench and r-cran-spdata.
+# Real tables, against every route that an R user has.
 if (!grepl("openblas", Sys.getenv("LD_PRELOAD"))) stop("Run this with bench/with-openblas.sh.")
 install_missing(c("fastcluster", "parallelDist", "quitefastmst", "Rfast"))
 invisible(quitefastmst::omp_set_num_threads(threads))
 
-from <- function(package, name) {
-  found <- new.env()
-  utils::data(list = name, package = package, envir = found)
-  found[[name]]
-}
+source("bench/real-tables.R", local = TRUE)
 
-numeric_part <- function(table) as.matrix(Filter(is.numeric, table)) + 0
-
-fashion <- local({
-  file <- gzfile("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz", "rb")
-  on.exit(close(file))
-  bytes <- readBin(file, "raw", 16 + 784 * 70000)[-(1:16)]
-  matrix(as.double(bytes), ncol = 784, byrow = TRUE)
-})
-genes <- log1p(from("HSMMSingleCell", "HSMM_expr_matrix"))
-diamonds <- scale(numeric_part(ggplot2::diamonds))
-tables <- lapply(list(
-  Houses = sp::coordinates(spData::house),
-  Diamonds = diamonds[sample(nrow(diamonds), 20000), ],
-  Letters = numeric_part(from("mlbench", "LetterRecognition")),
-  Genes = genes[rowSums(genes > 0) >= 3 & apply(genes, 1, stats::sd) > 0, ],
-  Fashion = fashion[1:10000, ]
-), unname)
+tables <- lapply(real_tables, function(read) read())
+tables$Diamonds <- tables$Diamonds[sample(nrow(tables$Diamonds), 20000), ]
+tables$Fashion <- tables$Fashion[1:20000, ]
 
 # One product gives the squared distances of a block of rows to all later ones.
 blas_dist <- function(x) {
@@ -72,7 +53,7 @@ tree_routes <- function(linkage) {
 
 # The slowest routes would take hours, so only those near the best on a sample run in full.
 contenders <- function(routes, x) {
-  part <- x[seq_len(3000), ]
+  part <- utils::head(x, 3000)
   seconds <- vapply(routes, function(route) seconds_for(function() route(part), 1), 0)
   lapply(routes[seconds < 1.5 * min(seconds)], function(route) function() route(x))
 }
@@ -84,10 +65,14 @@ begin_races("K. Real tables")
 for (name in names(tables)) {
   x <- tables[[name]]
   label <- function(work) paste0(name, ", ", size_text(x), ": ", work)
-  for (linkage in c("single", "average", "ward.D2")) {
-    race(label(linkage), fit_of(x, linkage), contenders(tree_routes(linkage), x), 2, alike)
+  # Beyond this, the other routes' matrices do not fit this machine.
+  fits <- nrow(x) <= 30000
+  for (linkage in c("single", if (fits) "average", "ward.D2")) {
+    routes <- tree_routes(linkage)
+    if (!fits) routes <- routes[!endsWith(names(routes), "fastcluster")]
+    race(label(linkage), fit_of(x, linkage), contenders(routes, x), 2, alike)
   }
-  x <- x[seq_len(10000), ]
+  x <- utils::head(x, 10000)
   same_sum <- function(ours, theirs) abs(sum(ours) / sum(theirs) - 1) < 1e-6
   race(label("dist()"), function() dist(x), contenders(dist_routes, x), 2, same_sum)
   d <- dist(x)

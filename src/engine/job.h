@@ -20,8 +20,7 @@ struct Job {
   // For passes over the members of clusters.
   Reading member_reading() const {
     if (!source.has_tight_bounds(context)) return Reading::kDistances;
-    const bool by_centres = request.linkage == Linkage::kComplete &&
-                            source.coordinates() != nullptr && measure.euclidean();
+    const bool by_centres = seeks_farthest(request.linkage, source) && measure.euclidean();
     return by_centres ? Reading::kCentres : Reading::kBounds;
   }
 

@@ -30,7 +30,7 @@ Attempt merge_centres(KdTree tree, const Array<Index>& order, bool pools, const 
   const Linkage linkage = job.request.linkage;
   const Index n = job.source.size();
   const Index dimension = tree.dimension();
-  const auto members = pools ? job.source.distances(order) : nullptr;
+  const auto members = pools ? job.source.quick_distances(order, context) : nullptr;
   CentreSearch search(std::move(tree), context.gather(job.request.weights, order), linkage,
                       {members.get(), job.measure, pair_count(n) / kPairsPerPairRead}, job.margin,
                       context);

@@ -26,6 +26,9 @@ constexpr double kMatrixPair = 4;
 constexpr Offset kWindowsWorth = 4;
 // Lists are of no more use once a pass over all pairs would merge under one cluster in this many.
 constexpr double kSlowest = 10;
+// A pass over centres that reads the members of near clusters costs about this many over all
+// members.
+constexpr double kRefinedPass = 2;
 
 // Shrinks a matrix by neighbour passes for as long as that pays. `owned` holds the matrix if it may
 // be overwritten; otherwise it is `given`. `names` says what the merges are to call its objects.
@@ -92,7 +95,7 @@ std::vector<Keyed> merge_by_lists(Passes& passes, Index most_in_matrix,
   for (bool first = true;; first = false) {
     const double count = passes.count();
     const double pairs = rounds.next_pairs();
-    const double cost = pairs * passes.pair_cost() * (by_centres ? 2 : 1);
+    const double cost = pairs * passes.pair_cost() * (by_centres ? kRefinedPass : 1);
     const bool pays = count > settings.stats_up_to &&
                       ((first && passes.filters()) || cost < per_cell * count * count / 2);
     if (count <= most_in_matrix && !pays) return {};

@@ -69,6 +69,8 @@ double break_even(const Request& request, const Shape& shape) {
     rows_per_opening *=
         std::max(1.0, (is_geometric(linkage) ? kCachedRowsGeometric : kCachedRows) / shape.rows);
   }
+  // Without the spread of clusters, the bounds from their centres are weaker.
+  if (linkage != Linkage::kSingle && !shape.measure.euclidean()) rows_per_opening *= 2;
   // A pass over all pairs gains more from long rows than the tree does: up to 3.2 times, and half
   // of that at 20 columns.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));

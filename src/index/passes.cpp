@@ -134,7 +134,7 @@ void Passes::fill_share(const std::vector<Index>& clusters, Index rows, Share sh
   const auto write = [&](const TileSource& source) {
     write_share(source, rows, share, place, context_);
   };
-  if (progress_.linkage == Linkage::kComplete && progress_.reading != Reading::kDistances) {
+  if (seeks_farthest(progress_.linkage, source_) && progress_.reading != Reading::kDistances) {
     return pooled(FarthestTiles(object_bounds(), *members, groups, context_), groups, write);
   }
   members->prepare(context_);

@@ -7,8 +7,17 @@
 #include "linkage/centres.h"
 #include "linkage/partition.h"
 #include "metric/bound_tiles.h"
+#include "metric/source.h"
 
 namespace hk {
+
+// Whether a source with tight bounds gains from this. On shorter rows it costs more to pick out the
+// pairs than to measure them all.
+inline bool seeks_farthest(Linkage linkage, const Source& source) {
+  constexpr Index kFewestColumns = 96;
+  const Rows* rows = source.coordinates();
+  return linkage == Linkage::kComplete && rows != nullptr && rows->dimension() >= kFewestColumns;
+}
 
 class FarthestMembers : public ClusterDistance {
  public:

@@ -205,6 +205,7 @@ Points::Points(const Rows& rows, Span<const Index> chosen, Measure measure, bool
     : rows_(rows), chosen_(chosen.begin(), chosen.end()), measure_(measure), wide_(wide) {}
 
 const double* Points::pack(Context* context, const double* origin) const {
+  if (packed_.load(std::memory_order_acquire)) return panels_.data();
   const Offset p = rows_.dimension();
   const auto pack_panel = [&](Index panel) {
     const double* x[kPanel];
@@ -221,14 +222,14 @@ const double* Points::pack(Context* context, const double* origin) const {
       for (const double* values : x) *out++ = values[column] - zero;
     }
   };
-  std::call_once(packed_, [&] {
-    const Index panels = ceil_div(size(), kPanel);
-    panels_ = Buffer<double>(panels * p * kPanel);
-    incomplete_panels_.resize(panels);
-    if (context != nullptr)
-      return context->parallel_each(panels, 1.0 * kPanel * (p + 1), pack_panel);
-    for (Index panel = 0; panel < panels; ++panel) pack_panel(panel);
-  });
+  const std::lock_guard<std::mutex> lock(packing_);
+  if (packed_) return panels_.data();
+  const Index panels = ceil_div(size(), kPanel);
+  panels_ = Buffer<double>(panels * p * kPanel);
+  incomplete_panels_.resize(panels);
+  if (context != nullptr) context->parallel_each(panels, 1.0 * kPanel * (p + 1), pack_panel);
+  for (Index panel = 0; context == nullptr && panel < panels; ++panel) pack_panel(panel);
+  packed_.store(true, std::memory_order_release);
   return panels_.data();
 }
 

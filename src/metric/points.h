@@ -4,6 +4,7 @@
 // panel in registers, so that it vectorises across pairs.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -49,7 +50,8 @@ class Points : public ComputedPairs {
   Measure measure_;
   bool wide_;
   // A second copy of the rows, made only once lines are asked for.
-  mutable std::once_flag packed_;
+  mutable std::mutex packing_;
+  mutable std::atomic<bool> packed_{false};
   mutable Buffer<double> panels_;
   mutable std::vector<char> incomplete_panels_;
 };

@@ -49,9 +49,9 @@ Numbers analyse(MatrixView data, Context& context) {
 }  // namespace
 
 TEST_CASE("every engine gives the heights of the stats engine") {
-  const Numbers hubs = laid_out(Pattern::kHubs, 700, 30);
+  const Numbers hubs = laid_out(Pattern::kHubs, 700, 100);
   for (const MatrixView data :
-       {random_rows(2100, 3), random_rows(1100, 30), rows_of(hubs, 700, 30)}) {
+       {random_rows(2100, 3), random_rows(1100, 30), rows_of(hubs, 700, 100)}) {
     for (const LinkageTraits& linkage : kLinkages) {
       Request request{linkage.id, Numbers(data.rows, 1), false, kInfinity, Engine::kStats};
       const Numbers expected = heights_for(data, request);

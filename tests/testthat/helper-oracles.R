@@ -152,20 +152,26 @@ merges_are_closest <- function(tree, d, linkage, squares = linkage == "ward.D2",
   if (startsWith(linkage, "ward")) m <- m * 2 * outer(size, size) / outer(size, size, "+")
   diag(m) <- Inf
   row_of <- integer()
+  highest <- rep(-Inf, nrow(m))
   for (step in seq_along(heights)) {
     pair <- tree$merge[step, ]
     pair <- ifelse(pair < 0, -pair, row_of[abs(pair)])
     i <- pair[1]
     j <- pair[2]
-    gap <- m[i, j]
-    slack <- 1e-9 * abs(gap)
-    if (!is.finite(gap) || gap > min(m) + slack || abs(heights[step] - gap) > slack) {
+    distance <- m[i, j]
+    # Two clusters are looked at when the first of them merges: in their time together, no merge may
+    # have been higher than their distance.
+    highest <- pmax(highest, distance)
+    undercut <- function(k) any(m[, k] + 1e-9 * abs(m[, k]) < pmin(highest, highest[k]))
+    if (!is.finite(distance) || abs(heights[step] - distance) > 1e-9 * abs(distance) ||
+      undercut(i) || undercut(j)) {
       return(FALSE)
     }
     m[, i] <- m[i, ] <- updated_distances(m, i, j, size, linkage)
     m[i, i] <- m[, j] <- m[j, ] <- Inf
     size[i] <- size[i] + size[j]
     row_of[step] <- i
+    highest[i] <- -Inf
   }
   TRUE
 }

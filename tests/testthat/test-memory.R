@@ -102,3 +102,47 @@ test_that("up to 2,000 rows, ties fall as in stats whatever the budget", {
     same_tree(tree, x86_hclust(x86_dist(x), "average"))
   })
 })
+
+test_that("the merge checker notices a merge that comes too early", {
+  d <- dist(c(0, 1, 10, 12))
+  tree <- hclust(d, "average")
+  expect_true(is_exact(tree, d, "average"))
+  tree$merge[1:2, ] <- tree$merge[2:1, ]
+  tree$height[1:2] <- tree$height[2:1]
+  expect_false(is_exact(tree, d, "average"))
+})
+
+test_that("real returns give the tree of stats in the engines for wide data", {
+  returns <- diff(log(as.matrix(sp500_close)))
+  returns <- returns[, colSums(is.na(returns)) == 0]
+  # A row is a hundred days of one stock. Calm stocks are hubs.
+  x <- matrix(returns[1:500, ], ncol = 100, byrow = TRUE)
+  expect_gt(nrow(x), 2100)
+  for (distance in c("euclidean", "pearson")) {
+    for (linkage in all_linkages) {
+      expected <- with_engine("stats", quiet_tree(x, linkage, distance))
+      ours <- with_room_for(700, linkage, quiet_tree(x, linkage, distance), distance)
+      expect_same_tree(ours, expected, 1e-10)
+    }
+  }
+})
+
+test_that("complete linkage on long rows finds the farthest pairs, under ties and with hubs", {
+  expect_for_seeds(1:40, function(seed) {
+    n <- pick(50:400)
+    x <- if (seed %% 2 == 0) star_rows(n, 100) else random_rows(n, 100, pick(shapes))
+    metric <- pick(c("euclidean", "manhattan"))
+    tree <- with_room_for(pick(c(3, 30, n)), "complete", quiet_tree(x, "complete", metric))
+    is_exact(tree, dist(x, metric), "complete")
+  })
+})
+
+test_that("series with a missing day keep to the budget, or say that they cannot", {
+  withr::local_seed(3)
+  x <- replace(random_rows(70, 2100), c(1, 500), NA)
+  whole <- hc_series(x, distance = "pearson")
+  withr::local_options(hclustkit.memory = 1e6)
+  expect_identical(engines_used(tree <- hc_series(x, distance = "pearson")), "passes")
+  expect_same_tree(tree, whole, 1e-10)
+  expect_refusal(hc_series(x, "centroid"), "budget", "hclustkit.memory")
+})

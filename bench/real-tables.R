@@ -1,0 +1,27 @@
+# A function for each real table, which reads it. On Debian they are in the packages
+# dataset-fashion-mnist, r-bioc-hsmmsinglecell, r-cran-ggplot2, r-cran-mlbench and r-cran-spdata.
+data_from <- function(package, name) {
+  found <- new.env()
+  utils::data(list = name, package = package, envir = found)
+  found[[name]]
+}
+
+numeric_part <- function(table) unname(as.matrix(Filter(is.numeric, table))) + 0
+
+fashion_images <- function(part) {
+  file <- gzfile(paste0("/usr/share/datasets/fashion-mnist/", part, "-images-idx3-ubyte.gz"), "rb")
+  on.exit(close(file))
+  matrix(as.double(readBin(file, "raw", 16 + 784 * 60000)[-(1:16)]), ncol = 784, byrow = TRUE)
+}
+
+real_tables <- list(
+  Houses = function() unname(sp::coordinates(spData::house)),
+  Diamonds = function() unname(scale(numeric_part(ggplot2::diamonds))[, ]),
+  Shuttle = function() numeric_part(data_from("mlbench", "Shuttle")),
+  Letters = function() numeric_part(data_from("mlbench", "LetterRecognition")),
+  Genes = function() {
+    genes <- log1p(data_from("HSMMSingleCell", "HSMM_expr_matrix"))
+    unname(genes[rowSums(genes > 0) >= 3 & apply(genes, 1, stats::sd) > 0, ])
+  },
+  Fashion = function() rbind(fashion_images("train"), fashion_images("t10k"))
+)
