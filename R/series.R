@@ -46,13 +46,14 @@
 #'
 #' A message names all series that are not fitted.
 #'
-#' @section Geometry with gaps:
+#' @section Geometry with missing days:
 #' Distances measured on different days need not fit any set of points, which Ward, centroid and
 #' median linkage assume. Adding one constant to all squared distances always mends that (Lingoes
 #' 1971); for correlations it amounts to shrinking them all towards 0. Under `"ward.D2"` the
 #' constant changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and
 #' its heights are reported without the constant. Under `"ward.D"`, `"centroid"` and `"median"` the
-#' least such constant is computed and added.
+#' least such constant is computed and added, which takes two matrices of all distances within
+#' `options(hclustkit.memory)`.
 #'
 #' @param x A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
 #'   zoo or ts object. Without times, the first row is the oldest.

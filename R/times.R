@@ -207,7 +207,7 @@ match_times <- function(own, other, arg, as_of = FALSE) {
     return(if (closes) findInterval(keys[[1L]], keys[[2L]]) else count_by(other, own))
   }
   if (anyDuplicated(keys[[2L]])) abort_finer(arg)
-  covers <- own$unit == unit | covers_period(own, unit)
+  covers <- covers_period(own, unit)
   if (anyDuplicated(keys[[1L]]) || mean(covers) < 0.5) mismatch()
   replace(match(keys[[1L]], keys[[2L]]), !covers, NA)
 }
@@ -215,6 +215,9 @@ match_times <- function(own, other, arg, as_of = FALSE) {
 # Whether each time stands for its whole day, month or quarter: it lies in the last week, or all
 # times name their periods by the first day. What is known only at the end goes with no other.
 covers_period <- function(times, unit) {
+  if (times$unit == unit) {
+    return(TRUE)
+  }
   period <- function(wall) period_of(list(wall = wall), unit)
   all(period(times$wall - 86400) < period(times$wall)) |
     period(known_at(times) + 7 * 86400) > period(times$wall)

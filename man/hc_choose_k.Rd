@@ -5,7 +5,7 @@
 \alias{plot.hc_choose_k}
 \title{Score the cuts of a tree}
 \usage{
-hc_choose_k(tree, k = 2:30, data = NULL)
+hc_choose_k(tree, k = 2:30, data = NULL, sample = 20000)
 
 \method{plot}{hc_choose_k}(x, ...)
 }
@@ -18,12 +18,12 @@ dropped.}
 \item{data}{The rows or the \code{dist} behind a tree that does not carry them, which is tested
 against it. Without either, only \code{height} and \code{gap} are known.}
 
+\item{sample}{With more rows than this, \code{silhouette} is the mean for a fixed sample of this many,
+each measured against all rows. \code{Inf} takes all, as do series and a \code{dist}.}
+
 \item{x}{The result of \code{hc_choose_k()}.}
 
 \item{...}{Passed to \code{\link[=plot.default]{plot.default()}}.}
-
-\item{sample}{With more rows than this, \code{silhouette} is the mean for a fixed sample of this many,
-each measured against all rows. \code{Inf} takes all, as do series and a \code{dist}.}
 }
 \value{
 A data frame with a \code{plot()} method. A score is \code{NA} where it is undefined.

@@ -118,14 +118,15 @@ compared on the days that both have, and counts as uncorrelated if that tells no
 A message names all series that are not fitted.
 }
 
-\section{Geometry with gaps}{
+\section{Geometry with missing days}{
 
 Distances measured on different days need not fit any set of points, which Ward, centroid and
 median linkage assume. Adding one constant to all squared distances always mends that (Lingoes
 1971); for correlations it amounts to shrinking them all towards 0. Under \code{"ward.D2"} the
 constant changes no merge, so the tree is exactly Ward's tree of a Euclidean configuration, and
 its heights are reported without the constant. Under \code{"ward.D"}, \code{"centroid"} and \code{"median"} the
-least such constant is computed and added.
+least such constant is computed and added, which takes two matrices of all distances within
+\code{options(hclustkit.memory)}.
 }
 
 \examples{

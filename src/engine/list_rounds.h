@@ -21,7 +21,7 @@ class ListRounds {
 
   // The pairs of members that the pass of the next round would read.
   double next_pairs();
-  // Returns how many merges it made. Without a margin or a budget, two rounds in a row make some.
+  // Returns how many merges it made. Without a margin, two rounds in a row make some.
   Index run();
   // For each cluster, a lower bound on the distance to its nearest; least first.
   std::vector<Keyed> floors() const;

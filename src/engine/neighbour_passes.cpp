@@ -19,9 +19,15 @@ namespace {
 constexpr Index kStoredLength = 24;
 constexpr Index kComputedLength = 16;
 constexpr Index kRepeatedLength = 64;
+// Lists give way once they have measured one pair of members in this many: scattered reads cost
+// that much more than tiles.
+constexpr Offset kPairsPerStoredRead = 16;
+constexpr Offset kPairsPerComputedRead = 8;
 // The nanoseconds that a neighbour pass saves on each pair of clusters, by making their matrix
 // smaller.
 constexpr double kMatrixPair = 4;
+// A smaller matrix is worth making if that takes at most this share of the memory of the last.
+constexpr double kMostLeft = 0.85;
 // Up to this many times the clusters that fit in a matrix, one pass mostly leads to a window.
 constexpr Offset kWindowsWorth = 4;
 // Lists are of no more use once a pass over all pairs would merge under one cluster in this many.
@@ -43,7 +49,8 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     Partition partition(settings.linkage, weights);
     MemberDistance between(matrix, partition, settings.linkage, context);
     const std::vector<Index> objects = sequence(n);
-    ListSearch search(between, objects, {settings.linkage, settings.margin, pair_count(n) / 16 + n},
+    ListSearch search(between, objects,
+                      {settings.linkage, settings.margin, pair_count(n) / kPairsPerStoredRead + n},
                       context);
     search.refill(objects, neighbour_pass(matrix, {n, std::min(n - 1, kStoredLength)}, {}, context),
                   false);
@@ -58,7 +65,7 @@ void finish_on_matrix(const PairSource* given, std::optional<Triangle> owned,
     const Groups groups = partition.groups(clusters);
     // Too little progress to pay for a smaller matrix: the stats-compatible driver does without
     // these merges.
-    if (contraction_bytes(groups) > std::min(spare, 0.85 * Triangle::bytes(n))) break;
+    if (contraction_bytes(groups) > std::min(spare, kMostLeft * Triangle::bytes(n))) break;
     append_merges(attempt.merges, merges, names, context);
     if (clusters.size() == 1) return;
     Triangle smaller = contract(matrix, groups, settings.linkage, context);
@@ -88,7 +95,8 @@ std::vector<Keyed> merge_by_lists(Passes& passes, Index most_in_matrix,
   const Index length =
       std::min(affordable, by_centres || n <= kWindowsWorth * most_in_matrix ? kComputedLength
                                                                              : kRepeatedLength);
-  ListRounds rounds(passes, length, {settings.linkage, settings.margin, pair_count(n) / 8 + n},
+  ListRounds rounds(passes, length,
+                    {settings.linkage, settings.margin, pair_count(n) / kPairsPerComputedRead + n},
                     context);
   // Under complete linkage each cell of the matrix takes a distance or two of its own.
   const double per_cell = kMatrixPair + (by_centres ? 2 * passes.distance_cost() : 0);
@@ -123,8 +131,10 @@ Attempt merge_stored(const PairSource& source, std::vector<double> weights,
 
 Attempt merge_computed(Passes& passes, const PassSettings& settings, Context& context) {
   const Index n = passes.partition().objects();
-  const auto most_in_matrix =
-      static_cast<Index>(std::clamp<double>(std::sqrt(settings.memory / 4), 2, n));
+  // Bounds, names and what the allocator keeps of the lists come out of the budget too.
+  constexpr double kBytesPerObject = 1500;
+  const double room = std::max(settings.memory - kBytesPerObject * n, settings.memory / 2);
+  const auto most_in_matrix = static_cast<Index>(std::clamp<double>(std::sqrt(room / 4), 2, n));
   while (passes.count() > std::min(most_in_matrix, settings.stats_up_to)) {
     const std::vector<Keyed> floors = merge_by_lists(passes, most_in_matrix, settings, context);
     if (floors.empty()) break;

@@ -46,7 +46,7 @@ struct Request {
 
   // Whether the update formula applies to squared distances.
   bool on_squares() const {
-    return linkage == Linkage::kWardD2 || (!drop_in && !is(linkage, LinkageTraits::kMonotone));
+    return linkage == Linkage::kWardD2 || (!drop_in && is_geometric(linkage) && !is_ward(linkage));
   }
   bool stats_ties(Index n) const { return drop_in || n <= stats_ties_up_to; }
   // The number of clusters up to which the stats engine beats a neighbour pass: their triangle then

@@ -22,18 +22,25 @@ namespace {
 // Where ties must fall as in stats, another engine's tree stands if no decision was this close.
 constexpr double kTieMargin = 1e-10;
 
+// The matrix serves the stats engine too, if that must settle ties or name a missing distance.
+Merges by_prim(const Job& job) {
+  const Index n = job.source.size();
+  const Triangle matrix = job.passes(Reading::kDistances, sequence(n)).fill(sequence(n));
+  Merges merges = prim(matrix, job.context.wide_vectors());
+  sort_by_height(merges, job.context);
+  if (count_of(merges) == n - 1 && !has_close_heights(merges, job.margin)) return merges;
+  job.request.announce(kAfterNearTie, n);
+  return fit_as_stats(matrix, false, job.request, job.context);
+}
+
 // The engines that start from a pass over all pairs.
 Attempt from_all_pairs(Engine engine, const Job& job) {
   const Request& request = job.request;
   const Index n = job.source.size();
-  const Reading reading = engine == Engine::kPrim      ? Reading::kDistances
-                          : engine == Engine::kCentres ? Reading::kCentres
-                                                       : job.member_reading();
+  const Reading reading = engine == Engine::kCentres ? Reading::kCentres : job.member_reading();
   Passes passes = job.passes(reading, sequence(n));
   Attempt attempt;
-  if (engine == Engine::kPrim) {
-    attempt.merges = prim(passes.fill(sequence(n)), job.context.wide_vectors());
-  } else if (engine == Engine::kCentres) {
+  if (engine == Engine::kCentres) {
     merge_by_centres(passes, job.context);
     attempt.merges = passes.progress().merges;
   } else if (request.linkage != Linkage::kSingle) {
@@ -43,8 +50,6 @@ Attempt from_all_pairs(Engine engine, const Job& job) {
   } else {
     attempt.merges = spanning_tree(passes, job.context);
   }
-  // The stats engine names the pair whose distance is missing.
-  if (count_of(attempt.merges) < n - 1) return {{}, true};
   put_in_order(attempt.merges, request.linkage, n, job.context);
   if (request.on_squares()) job.from_reduced(attempt.merges);
   return attempt;
@@ -80,6 +85,7 @@ std::optional<Merges> run(const Job& job) {
       attempt = fit_on_kd_tree(std::move(tree()), job);
       break;
     case Engine::kPrim:
+      return by_prim(job);
     case Engine::kNeighbourPasses:
     case Engine::kCentres:
       attempt = from_all_pairs(engine, job);

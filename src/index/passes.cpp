@@ -8,8 +8,12 @@
 namespace hk {
 namespace {
 
-// Another machine must first prepare all the data, which under one pair in this many cannot repay.
+// Other machines get a pass that holds one pair in this many,
 constexpr Offset kRemoteDivisor = 8;
+// or that takes longer than they do to prepare for it: for each object, about this many nanoseconds
+// and the time of this many distances.
+constexpr double kPreparation = 1500;
+constexpr double kPreparationDistances = 200;
 
 }  // namespace
 
@@ -17,13 +21,13 @@ Passes::Passes(const Source& source, Progress progress, RemoteWorkers* remote, C
     : source_(source), progress_(std::move(progress)), remote_(remote), context_(context) {
   const Merges made = std::exchange(progress_.merges, {});
   const auto& [linkage, reading, objects, weights, merges] = progress_;
+  distances_ = distances(sequence(count_of(objects)));
   if (reading == Reading::kCentres) {
     centre_bounds_ = source.lower_bounds(objects, context);
     centres_.emplace(*source.coordinates(), objects, weights, linkage, source.measure(),
                      *centre_bounds_, context);
   }
   if (!centres_ || !Centres::suffice(linkage, source.measure())) {
-    distances_ = distances(sequence(count_of(objects)));
     adjusted_.emplace(*distances_, false, ward_weights(linkage, weights), context.wide_vectors());
     partition_.emplace(linkage, weights);
     if (centres_) {
@@ -95,9 +99,9 @@ void Passes::arrange(Span<Index> clusters) {
 template <class Use>
 auto Passes::pooled(const TileSource& members, const Groups& groups, Use use) {
   const Linkage linkage = progress_.linkage;
-  const Adjusted adjusted(members, false,
-                          ward_weights(linkage, gather(progress_.weights, groups.members)),
-                          context_.wide_vectors());
+  const AdjustedTiles adjusted(members, false,
+                               ward_weights(linkage, gather(progress_.weights, groups.members)),
+                               context_.wide_vectors());
   if (groups.size() == members.size()) return use(adjusted);
   return use(Pooled(adjusted, groups, linkage, context_));
 }
@@ -131,19 +135,19 @@ void Passes::fill_share(const std::vector<Index>& clusters, Index rows, Share sh
                         const Place& place) {
   const Groups groups = partition_->groups(clusters);
   const auto members = distances(groups.members);
+  members->prepare(context_);
   const auto write = [&](const TileSource& source) {
     write_share(source, rows, share, place, context_);
   };
   if (seeks_farthest(progress_.linkage, source_) && progress_.reading != Reading::kDistances) {
     return pooled(FarthestTiles(object_bounds(), *members, groups, context_), groups, write);
   }
-  members->prepare(context_);
   pooled(*members, groups, write);
 }
 
-// For a pass from the first `rows` of some clusters, which reads all their members or one point
-// each.
-bool Passes::goes_remote(Span<const Index> clusters, Index rows, bool members) const {
+// For a pass from the first `rows` of some clusters. It reads all their members or one point each,
+// at `cost` a pair.
+bool Passes::goes_remote(Span<const Index> clusters, Index rows, bool members, double cost) const {
   if (remote_ == nullptr) return false;
   const auto points = [&](Offset count) {
     Offset total = 0;
@@ -152,13 +156,16 @@ bool Passes::goes_remote(Span<const Index> clusters, Index rows, bool members) c
     return total;
   };
   const Offset all = points(clusters.size());
-  return pair_count(all) - pair_count(all - points(rows)) >=
-         pair_count(count_of(progress_.objects)) / kRemoteDivisor;
+  const Offset pairs = pair_count(all) - pair_count(all - points(rows));
+  const Index n = count_of(progress_.objects);
+  return pairs >= pair_count(n) / kRemoteDivisor ||
+         static_cast<double>(pairs) * cost >
+             n * (kPreparation + kPreparationDistances * distance_cost());
 }
 
 NeighbourLists Passes::neighbour_pass(const std::vector<Index>& clusters, const Query& query) {
   return blaming(clusters, [&] {
-    return goes_remote(clusters, query.askers, !filters())
+    return goes_remote(clusters, query.askers, !filters(), pair_cost())
                ? remote_->neighbour_pass(source_.measure(), progress_, clusters, query)
                : lists_share(clusters, query, {});
   });
@@ -171,7 +178,7 @@ Triangle Passes::fill(const std::vector<Index>& clusters) {
 }
 
 void Passes::fill(const std::vector<Index>& clusters, Index rows, double* out) {
-  if (goes_remote(clusters, rows, true)) {
+  if (goes_remote(clusters, rows, true, distance_cost())) {
     return remote_->fill(source_.measure(), progress_, clusters, rows, out);
   }
   fill_share(clusters, rows, {}, [=](Offset, Offset) { return out; });

@@ -89,7 +89,7 @@ class Passes {
   void fill_share(const std::vector<Index>& clusters, Index rows, Share share, const Place& place);
 
  private:
-  bool goes_remote(Span<const Index> clusters, Index rows, bool members) const;
+  bool goes_remote(Span<const Index> clusters, Index rows, bool members, double cost) const;
   const LowerBounds& object_bounds();
   // Those that the next neighbour pass reads.
   const LowerBounds& bounds();

@@ -4,7 +4,7 @@
 
 namespace hk {
 
-void Adjusted::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
+void AdjustedTiles::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const {
   base_.tile(rows, begin, end, tile);
   if (!changes()) return;
   for (Index r = 0; r < rows.size(); ++r) {
@@ -27,14 +27,14 @@ void Adjusted::tile(Span<const Index> rows, Index begin, Index end, Tile& tile) 
   }
 }
 
-void Adjusted::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
-  pairs_->block(rows, columns, out);
+void AdjustedTiles::adjust(Span<const Index> rows, Span<const Index> columns,
+                           double* values) const {
   if (!changes()) return;
   for (const Index row : rows) {
     for (const Index column : columns) {
-      if (square_) *out *= *out;
-      if (!weights_.empty()) *out *= factor(weights_[row], weights_[column]);
-      ++out;
+      if (square_) *values *= *values;
+      if (!weights_.empty()) *values *= factor(weights_[row], weights_[column]);
+      ++values;
     }
   }
 }

@@ -15,19 +15,17 @@ inline std::vector<double> ward_weights(Linkage linkage, const std::vector<doubl
   return scales ? weights : std::vector<double>();
 }
 
-class Adjusted : public PairSource {
+class AdjustedTiles : public TileSource {
  public:
   // `base` must outlive this. Without `ward_weights` there is no scaling. With `on_roots`
   // the scaling is that of the squares, though the values stay unsquared.
-  Adjusted(const PairSource& base, bool square, std::vector<double> ward_weights, bool wide,
-           bool on_roots = false)
-      : Adjusted(static_cast<const TileSource&>(base), square, std::move(ward_weights), wide) {
-    pairs_ = &base;
-    on_roots_ = on_roots;
-  }
-  // To be read in tiles only.
-  Adjusted(const TileSource& base, bool square, std::vector<double> ward_weights, bool wide)
-      : base_(base), square_(square), weights_(std::move(ward_weights)), wide_(wide) {}
+  AdjustedTiles(const TileSource& base, bool square, std::vector<double> ward_weights, bool wide,
+                bool on_roots = false)
+      : base_(base),
+        square_(square),
+        weights_(std::move(ward_weights)),
+        wide_(wide),
+        on_roots_(on_roots) {}
 
   Index size() const override { return base_.size(); }
   double pair_cost() const override { return base_.pair_cost(); }
@@ -35,7 +33,8 @@ class Adjusted : public PairSource {
     return changes() ? std::min(Tile::kColumns, base_.tile_width()) : base_.tile_width();
   }
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
-  void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;
+  // Adjusts a block of the base's distances in place.
+  void adjust(Span<const Index> rows, Span<const Index> columns, double* values) const;
 
  private:
   bool changes() const { return square_ || !weights_.empty(); }
@@ -46,11 +45,33 @@ class Adjusted : public PairSource {
   }
 
   const TileSource& base_;
-  const PairSource* pairs_ = nullptr;
   bool square_;
   std::vector<double> weights_;
   bool wide_;
-  bool on_roots_ = false;
+  bool on_roots_;
+};
+
+// The same for distances that can be looked up at will.
+class Adjusted : public PairSource {
+ public:
+  Adjusted(const PairSource& base, bool square, std::vector<double> ward_weights, bool wide,
+           bool on_roots = false)
+      : base_(base), tiles_(base, square, std::move(ward_weights), wide, on_roots) {}
+
+  Index size() const override { return tiles_.size(); }
+  double pair_cost() const override { return tiles_.pair_cost(); }
+  Index tile_width() const override { return tiles_.tile_width(); }
+  void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override {
+    tiles_.tile(rows, begin, end, tile);
+  }
+  void block(Span<const Index> rows, Span<const Index> columns, double* out) const override {
+    base_.block(rows, columns, out);
+    tiles_.adjust(rows, columns, out);
+  }
+
+ private:
+  const PairSource& base_;
+  AdjustedTiles tiles_;
 };
 
 }  // namespace hk

@@ -10,8 +10,10 @@
 namespace hk {
 namespace {
 
-// Passes take this many columns at a time.
-constexpr Offset kStep = 64;
+// Rows are padded to the widest vector. A pass takes up to kStep columns at a time, and so may read
+// and write past the end of a row, to no effect.
+constexpr Offset kPadding = 16;
+constexpr Offset kStep = 4 * kPadding;
 // Beyond this many dropped values, a walk beats a pass for each.
 constexpr Index kMostPasses = 48;
 
@@ -41,12 +43,15 @@ HK_INLINE std::array<double, kCount> sum_products(Offset width, Offset chunk, Ar
 
 Ranks::Ranks(Index rows, Index columns)
     : columns_(columns),
-      width_(ceil_div<Offset>(columns, kStep) * kStep),
+      width_(ceil_div<Offset>(columns, kPadding) * kPadding),
       chunk_(std::max<Offset>(1, INT32_MAX / (2 * Offset{columns} * columns + 1))),
       rows_(rows),
-      values_(is_short() ? rows * width_ : 0),
-      kinds_(rows * width_),
-      order_(Offset{rows} * columns) {}
+      values_(is_short() ? rows * width_ + kStep : 0),
+      kinds_(rows * width_ + kStep),
+      order_(Offset{rows} * columns) {
+  std::fill_n(&kinds_[rows * width_], kStep, kMissing);
+  if (is_short()) std::fill_n(&values_[rows * width_], kStep, 0);
+}
 
 void Ranks::set(Index row, const Index* doubled) {
   Row& own = rows_[row];
@@ -203,7 +208,7 @@ double Ranks::shared_distance(Index row, const Ranks& others, Index other, Scrat
   if (shared < kFewestShared) return kNaN;
   std::array<double, 3> sums{};
   if (is_short()) {
-    scratch.shorts.resize(2 * width_);
+    scratch.shorts.resize(2 * width_ + kStep);
     sums = vectorised(wide, [&](auto target) HK_KERNEL {
       using Target = decltype(target);
       const std::int16_t* a = rerank<Target>(row, others, other, shared, scratch.shorts.data());
