@@ -66,7 +66,8 @@ std::optional<Merges> run(const Job& job) {
     return built ? *built : built.emplace(coordinates->view(), Norm(job.measure), job.context);
   };
   const Probes probes{
-      [&](double most, bool far) { return kd_search_within(tree(), most, far, job.context); }};
+      [&](double most, bool far) { return kd_search_within(tree(), most, far, job.context); },
+      [&] { return kd_prunes_sample(coordinates->view(), Norm(job.measure), job.context); }};
   const Shape shape{n, coordinates != nullptr ? coordinates->dimension() : 0, source.measure()};
   const Engine engine = request.announce(plan(request, shape, probes), n).engine;
   if (engine != Engine::kKdTree) built.reset();

@@ -20,9 +20,9 @@ constexpr double kCachedRows = 2500;
 constexpr double kFewestOpenings = 4;
 // Up to this many columns, a search from far away is hardly dearer than one from a row.
 constexpr Index kMostColumnsUnprobed = 8;
-// With more columns, the boxes of a filtered pass do the same on fewer, and need no copy of the
-// rows.
-constexpr Index kMostColumns = 32;
+// With more columns, the tree is a large copy, and is first tried on a sample. A filtered pass then
+// reads only heads of about this length, while the tree reads whole rows.
+constexpr Index kManyColumns = 32;
 // Searches from far away are the rarer kind, so each may cost this much more.
 constexpr double kFarAllowance = 1.3;
 
@@ -74,15 +74,17 @@ double break_even(const Request& request, const Shape& shape) {
   // A pass over all pairs gains more from long rows than the tree does: up to 3.2 times, and half
   // of that at 20 columns.
   rows_per_opening *= std::max(1.0, 3.2 / (1 + 20.0 / shape.columns));
+  const bool filters = linkage == Linkage::kSingle || Centres::suffice(linkage, shape.measure);
+  if (filters) rows_per_opening *= std::max(1.0, 1.0 * shape.columns / kManyColumns);
   // Without room for the matrix of half the rows, it takes several passes.
-  const bool repeats = linkage != Linkage::kSingle && !Centres::suffice(linkage, shape.measure) &&
-                       Triangle::bytes(shape.rows) > 4 * request.memory;
+  const bool repeats = !filters && Triangle::bytes(shape.rows) > 4 * request.memory;
   return shape.rows / rows_per_opening * (repeats ? 2 : 1);
 }
 
 bool kd_tree_wins(const Request& request, const Shape& shape, const Probes& probes) {
   const double most_work = break_even(request, shape);
-  if (most_work <= kFewestOpenings || shape.columns > kMostColumns || shape.columns >= shape.rows ||
+  if (most_work <= kFewestOpenings || shape.columns >= shape.rows ||
+      (shape.columns > kManyColumns && !probes.kd_prunes_sample()) ||
       !probes.kd_search_within(most_work, false)) {
     return false;
   }

@@ -18,6 +18,7 @@ struct Shape {
 // What the planner may find out from the data. Each is called only if its answer matters.
 struct Probes {
   std::function<bool(double most_work, bool far)> kd_search_within;
+  std::function<bool()> kd_prunes_sample;
 };
 
 // For n objects with stored distances.

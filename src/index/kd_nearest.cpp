@@ -83,4 +83,13 @@ bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& c
          mean_work(static_cast<Index>(std::clamp<Offset>(n / 32, 1, 64))) < most_work;
 }
 
+bool kd_prunes_sample(MatrixView points, Norm norm, Context& context) {
+  constexpr Index kSample = 1024;
+  const Index step = std::max(1, points.rows / kSample);
+  points.rows /= step;
+  points.row_stride *= step;
+  return kd_search_within(KdTree(points, norm, context), 0.5 * points.rows / KdTree::kLeaf, false,
+                          context);
+}
+
 }  // namespace hk

@@ -14,4 +14,7 @@ NeighbourLists few_nearest(const KdTree& tree, Context& context);
 // points, or if `far` from halfway between two of them.
 bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& context);
 
+// Whether such a search leaves most of the tree unopened, in a tree of a few of the `points`.
+bool kd_prunes_sample(MatrixView points, Norm norm, Context& context);
+
 }  // namespace hk

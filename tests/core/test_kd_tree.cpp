@@ -40,7 +40,8 @@ TEST_CASE("the probe tells where a k-d tree prunes") {
   QuietHost host;
   Context context(host, 1, false);
   CHECK(kd_search_within(KdTree(random_rows(3000, 2), Norm({}), context), 20, false, context));
-  CHECK_FALSE(kd_search_within(KdTree(random_rows(3000, 30), Norm({}), context), 20, false, context));
+  CHECK_FALSE(
+      kd_search_within(KdTree(random_rows(3000, 30), Norm({}), context), 20, false, context));
 }
 
 }  // namespace hk

@@ -5,7 +5,7 @@ namespace hk {
 namespace {
 
 Engine engine_for(const Request& request, Shape shape, bool prunes) {
-  const Probes probes{[=](double, bool) { return prunes; }};
+  const Probes probes{[=](double, bool) { return prunes; }, [=] { return prunes; }};
   if (request.on_squares()) shape.measure.form = Form::kSquaredChord;
   return plan(request, shape, probes).engine;
 }
@@ -29,7 +29,7 @@ TEST_CASE("rows go to the k-d tree only where it applies and prunes") {
   CHECK(engine_for(ward, {9000, 1, {}}, true) == Engine::kLine);
   CHECK(engine_for(ward, {9000, 3, {}}, true) == Engine::kKdTree);
   CHECK(engine_for(ward, {9000, 3, {}}, false) == Engine::kCentres);
-  CHECK(engine_for(ward, {9000, 300, {}}, true) == Engine::kCentres);
+  CHECK(engine_for(ward, {9000, 3000, {}}, true) == Engine::kCentres);
   const Request average = with_budget(Linkage::kAverage);
   CHECK(engine_for(average, {9000, 0, {}}, true) == Engine::kNeighbourPasses);
   CHECK(engine_for(average, {9000, 3, {Metric::kCanberra}}, true) == Engine::kNeighbourPasses);

@@ -23,6 +23,8 @@ test_that("the planner takes each engine where it is meant to", {
   expect_identical(used(5000, 1), "line")
   expect_identical(used(5000, 2), "kd_tree")
   expect_identical(used(3000, 40), "centres")
+  flat <- random_rows(20000, 2) %*% random_rows(2, 40)
+  expect_identical(engines_used(quiet_tree(flat, "complete")), "kd_tree")
   expect_identical(used(3000, 40, "complete"), "passes")
   expect_identical(used(300, 40, "complete"), "stats")
   expect_identical(used(300, 40, "single"), "prim")
