@@ -105,8 +105,8 @@ costs_by_centres <- function(space, x, members, total, scale, detail) {
 }
 
 # The squared distance to a mean is the mean squared distance to the members, less their variance.
-# That needs only distances between pairs, so it serves series with missing days. ward.D is the same sum
-# without the squares.
+# That needs only distances between pairs, so it serves series with missing days. ward.D is the
+# same sum without the squares.
 costs_by_members <- function(groups, space, x, members, linkage, scale, detail) {
   squares <- linkage != "ward.D"
   if (squares) space$form <- "squared"

@@ -5,7 +5,7 @@ holdout_scores <- function(window, recipe, k) {
     return(NA_real_)
   }
   recipe$days <- recipe$days[early]
-  # All were fitted on the whole window, so none is dropped for a missing day that falls in this part.
+  # All were fitted on the whole window, so none is dropped for days missing in this part.
   varies <- core_column_summary(window[early, , drop = FALSE])$sd > 0
   status <- stats::setNames(ifelse(varies, "fitted", "constant"), colnames(window))
   space <- window_space(window[early, , drop = FALSE], status, recipe)

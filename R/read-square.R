@@ -97,11 +97,11 @@ sample_square <- function(m) m[spread_over(nrow(m), 64L), spread_over(nrow(m), 6
 
 check_not_square <- function(x, labels) {
   for (m in lapply(square_readings(x, labels, "x"), sample_square)) {
-    triangle <- square_to_dist(m)
-    pairs <- stats::na.omit(triangle$pairs)
+    half <- square_to_dist(m)
+    pairs <- stats::na.omit(half$pairs)
     n <- nrow(m)
     # A few rows can be nearly symmetric by chance.
-    symmetric <- triangle$apart <= mean(abs(pairs - mean(pairs))) * if (n < 5L) 0.05 else 0.5
+    symmetric <- half$apart <= mean(abs(pairs - mean(pairs))) * if (n < 5L) 0.05 else 0.5
     hollow <- n > 3L && all(diag(m) %in% c(0, NA)) && all(pairs > 0)
     plain <- if (n == 2L) {
       m[1L] %in% 0:1 && m[2L] == m[3L]
@@ -139,11 +139,11 @@ read_square <- function(x, labels, input, arg) {
       ". Check `input`, and that rows and columns are in the same order."
     )
   }
-  triangle <- square_to_dist(m)
-  d <- triangle$pairs
+  half <- square_to_dist(m)
+  d <- half$pairs
   size <- mean(abs(d[is.finite(d)]))
-  if (isTRUE(triangle$apart > size / 4)) refuse("its two triangles disagree. Set one of them to NA.")
-  if (isTRUE(triangle$apart > 1e-8 * size)) {
+  if (isTRUE(half$apart > size / 4)) refuse("its two triangles disagree. Set one of them to NA.")
+  if (isTRUE(half$apart > 1e-8 * size)) {
     inform("square", "The triangles of `", arg, "` differ slightly, so their mean is used.")
   }
   if (input == "correlations") {

@@ -110,7 +110,7 @@ scale_of_heights <- function(tree, space) {
   # Data that has been saved to a few digits passes.
   size <- replace(abs(height), is.infinite(height), 0)
   slack <- 1e-3 * size + 1e-4 * max(size) + 1e-12 * max(0, tree$height[is.finite(tree$height)])
-  # Series with missing days have had a constant added to their squares, and a missing distance filled in.
+  # Incomplete series have had a constant added to their squares, and a missing distance filled in.
   series <- recipe$kind == "series"
   shifted <- series && recipe$linkage %in% setdiff(traits$linkages$geometric, "ward.D2")
   agrees <- vapply(scales, function(d) {

@@ -126,11 +126,12 @@ NeighbourLists RWorkers::neighbour_pass(Measure measure, const Progress& progres
     const Span<const double> distances = doubles_of(element(share, "distances"), count);
     for (const int id : ids) require(id >= kNone && id < count_of(clusters));
     context_.parallel_ranges(lists.size(), 10.0 * query.length, [&](Index first, Index last, int) {
+      std::vector<Neighbour> room;
       std::vector<Neighbour> list(query.length);
       for (Index object = first; object < last; ++object) {
         const Offset start = Offset{object} * query.length;
         for (Index k = 0; k < query.length; ++k) list[k] = {ids[start + k], distances[start + k]};
-        lists.absorb(object, list);
+        lists.absorb(object, list, room);
       }
     });
   });

@@ -42,7 +42,8 @@ void merge_in_window(Passes& passes, Span<const Keyed> floors, Index capacity, C
     passes.partition().order_by_size({window.data(), batch});
     Triangle matrix = room.last_rows(held + batch);
     passes.fill(window, batch, matrix.writable());
-    const double horizon = entered < n ? floors[entered].key : kInfinity;
+    double horizon = kInfinity;
+    if (entered < n) horizon = floors[entered].key;
     Merges merges;
     append_merges(merges,
                   merge_up_to(horizon, matrix, passes.partition().weights(window), update, context),

@@ -63,15 +63,17 @@ class FilteredPass {
     Index height = kBlock;
     while (height > kLeastBand && query_.askers < kLeastTasks * height) height /= 2;
     const Index bands = ceil_div(query_.askers, height);
-    const Index tasks = ceil_div(std::max(0, bands - share.part), share.parts);
     const double pairs = query_.pairs(filter_.size()) / share.parts;
     std::vector<Scratch> scratches(context_.threads());
     context_.begin_stage("Finding neighbours", pairs);
     // Every band is done with one ring of blocks before any starts on the next.
     const Index rings[] = {0, 1, 2 + count_of(blocks_) / kBlocksPerNearBlock, count_of(blocks_)};
     for (Index ring = 0; ring < 3; ++ring) {
+      // Every share does all of the first ring, or it would meet most columns with no radius yet.
+      const Share own = ring == 0 ? Share() : share;
+      const Index tasks = ceil_div(std::max(0, bands - own.part), own.parts);
       context_.parallel_for(tasks, pairs * filter_.pair_cost(), [&](Index task, int worker) {
-        const Index top = (task * share.parts + share.part) * height;
+        const Index top = (task * own.parts + own.part) * height;
         const Band band{top, std::min(top + height, query_.askers)};
         if (ring == 0) return meet_own(band, scratches[worker]);
         const std::vector<Keyed> others = later_by_distance(top / kBlock);

@@ -63,8 +63,8 @@ class NeighbourLists {
     list[place] = {other, distance};
   }
 
-  // Offers a whole list, which is in order.
-  void absorb(Index object, Span<const Neighbour> sorted);
+  // Offers a whole list, which is in order and may repeat entries of this one.
+  void absorb(Index object, Span<const Neighbour> sorted, std::vector<Neighbour>& room);
 
  private:
   Index length_;

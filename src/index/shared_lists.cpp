@@ -36,8 +36,9 @@ Index keep_nearest(Span<Neighbour> heap, Index fewest, Index most, Index asker) 
 SharedLists::SharedLists(Index n, Index askers, Index length, Span<const double> caps)
     : length_(length), caps_(caps), heaps_(Offset{askers} * 2 * length), heads_(askers), radii_(n) {
   for (Index i = 0; i < n; ++i) {
-    const double cap = i < caps.size() ? caps[i] : kInfinity;
-    radii_[i].store(i < askers ? cap : -kInfinity, std::memory_order_relaxed);
+    double radius = (i < askers ? 1 : -1) * kInfinity;
+    if (i < caps.size()) radius = caps[i];
+    radii_[i].store(radius, std::memory_order_relaxed);
   }
 }
 
@@ -72,7 +73,7 @@ NeighbourLists SharedLists::finish(Context& context) const {
     if (heap.size() > length_) heap = heap.slice(0, keep_nearest(heap, length_, length_, object));
     std::sort(heap.begin(), heap.end(), Nearer{object});
     if (!caps_.empty()) lists.cap(object, caps_[object]);
-    lists.absorb(object, heap);
+    std::copy(heap.begin(), heap.end(), lists.writable(object).begin());
   });
   return lists;
 }

@@ -227,7 +227,8 @@ const double* Points::pack(Context* context, const double* origin) const {
   const Index panels = ceil_div(size(), kPanel);
   panels_ = Buffer<double>(panels * p * kPanel);
   incomplete_panels_.resize(panels);
-  if (context != nullptr) context->parallel_each(panels, 1.0 * kPanel * (p + 1), pack_panel);
+  if (context != nullptr)
+    context->parallel_each(panels, kPanel * (rows_.dimension() + 1.0), pack_panel);
   for (Index panel = 0; context == nullptr && panel < panels; ++panel) pack_panel(panel);
   packed_.store(true, std::memory_order_release);
   return panels_.data();

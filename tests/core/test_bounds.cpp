@@ -120,10 +120,11 @@ TEST_CASE("a filtered pass lists the nearest of each asker, in one share or in s
       const PairFilter filter(bounds, order, gather(weights, order), context);
       const Query query{270, 3, true};
       NeighbourLists lists(query.askers, query.length, context);
+      std::vector<Neighbour> room;
       for (Index part = 0; part < context.threads(); ++part) {
         const NeighbourLists share =
             filtered_pass(filter, query, {ward, true}, {part, context.threads()}, context);
-        for (Index i = 0; i < query.askers; ++i) lists.absorb(i, share.of(i));
+        for (Index i = 0; i < query.askers; ++i) lists.absorb(i, share.of(i), room);
       }
       Numbers radii;
       for (Index i = 0; i < query.askers; i += 13) {
