@@ -9,6 +9,8 @@ namespace hk {
 namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{50};
+// Sooner, or a loop of short calls would never be polled.
+constexpr auto kFirstPoll = std::chrono::milliseconds(2);
 
 // Asking the system costs more than a small request is worth.
 constexpr double kBytesWorthAsking = 256e6;
@@ -22,7 +24,7 @@ Context::Context(Host& host, int threads, bool wide_vectors)
     : host_(host),
       threads_(threads),
       wide_vectors_(wide_vectors),
-      next_poll_(std::chrono::steady_clock::now() + kPollInterval) {}
+      next_poll_(std::chrono::steady_clock::now() + kFirstPoll) {}
 
 Context::Context(Context* parent)
     : host_(parent->host_),

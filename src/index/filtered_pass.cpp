@@ -105,7 +105,6 @@ class FilteredPass {
       if (!components.empty() && components[place] != block.component) block.component = kNone;
     }
     Reaches reaches{};
-    block.reach = filter_.reach(-kInfinity);
     read_reaches(index, reaches);
   }
 
@@ -144,8 +143,7 @@ class FilteredPass {
     for (Index place = block * kBlock; place < std::min(end_of(block), query_.askers); ++place) {
       out[place % kBlock] = filter_.reach(lists_.radius(place));
     }
-    if (block * kBlock < query_.askers)
-      blocks_[block].reach = *std::max_element(out.begin(), out.end());
+    blocks_[block].reach = *std::max_element(out.begin(), out.end());
   }
 
   // Panel by panel, outwards from the diagonal.
