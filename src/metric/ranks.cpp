@@ -168,6 +168,7 @@ HK_INLINE const std::int16_t* Ranks::rerank(Index row, const Ranks& others, Inde
       tied_end += kind[column] == kTied ? 2 : 0;
     }
   }
+  const auto passes = static_cast<std::int16_t>(dropped_end / 2);
   for (Offset first = 0; first < width_; first += kAcross * S::kLanes) {
     typename S::Raw rank[kAcross];
     typename S::Raw change[kAcross] = {};
@@ -179,7 +180,7 @@ HK_INLINE const std::int16_t* Ranks::rerank(Index row, const Ranks& others, Inde
       for (int v = 0; v < kAcross; ++v) change[v] += rank[v] > S::repeat_pair(dropped + d).raw;
     }
     HK_UNROLL
-    for (auto& each : change) each = each + each + static_cast<std::int16_t>(dropped_end / 2);
+    for (auto& each : change) each = each + each + passes;
     for (Offset d = 0; d < tied_end; d += 2) {
       HK_UNROLL
       for (int v = 0; v < kAcross; ++v) change[v] += rank[v] == S::repeat_pair(tied + d).raw;
