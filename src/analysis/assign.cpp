@@ -75,19 +75,33 @@ std::vector<double> mean_distances(const Crossing& crossing, Span<const int> cou
   std::partial_sum(counts.begin(), counts.end(), std::back_inserter(start));
   const std::vector<Index> rows = sequence(start.back());
   std::vector<double> means(rows.size());
-  const double pairs = 1.0 * count_of(rows) * count_of(members.objects) / members.groups();
-  context.parallel_for(
-      members.groups(), 1000.0 * members.groups() + pairs * crossing.pair_cost,
-      [&](Index group, int) {
-        if (counts[group] == 0) return;
-        const Members own = members.only(group);
-        const double scale = 1 / std::accumulate(own.mass.begin(), own.mass.end(), 0.0);
-        const double shift = 0;
-        Context serial(&context);
-        assign(crossing, {&rows[start[group]], counts[group]}, own,
-               {Reduction::kSum, {&scale, 1}, {&shift, 1}}, false, serial,
-               [&](Index i, const Assignment& best) { means[start[group] + i] = best.cost; });
-      });
+  const auto measure = [&](Index group, Context& threads) {
+    if (counts[group] == 0) return;
+    const Members own = members.only(group);
+    const double scale = 1 / std::accumulate(own.mass.begin(), own.mass.end(), 0.0);
+    const double shift = 0;
+    assign(crossing, {&rows[start[group]], counts[group]}, own,
+           {Reduction::kSum, {&scale, 1}, {&shift, 1}}, false, threads,
+           [&](Index i, const Assignment& best) { means[start[group] + i] = best.cost; });
+  };
+  // A large group is worth all threads. The others get one each.
+  constexpr double kLarge = 1e6;  // nanoseconds
+  std::vector<Index> small;
+  double rest = 0;
+  for (Index group = 0; group < members.groups(); ++group) {
+    const double size = members.start[group + 1] - members.start[group];
+    const double cost = 1000 + size * counts[group] * crossing.pair_cost;
+    if (cost > kLarge) {
+      measure(group, context);
+    } else {
+      small.push_back(group);
+      rest += cost;
+    }
+  }
+  context.parallel_for(count_of(small), rest, [&](Index i, int) {
+    Context serial(&context);
+    measure(small[i], serial);
+  });
   return means;
 }
 

@@ -13,6 +13,7 @@ constexpr Index kPiece = 128 * kBlock;
 // Looking this many times beyond the best known edge, in squares, costs little more and spares the
 // search in the next rounds.
 constexpr double kBeyond = 1.25;
+constexpr double kBatchBeyond = 1.1;  // in distances
 
 // The best edge out of a component, and a lower bound on those that are not known.
 struct Exit {
@@ -37,9 +38,10 @@ struct Run {
 
 class Boruvka {
  public:
-  Boruvka(const NeighbourLists& lists, ForeignSearch* search, Context& context)
+  Boruvka(const NeighbourLists& lists, ForeignSearch* search, BatchSearch batch, Context& context)
       : lists_(lists),
         search_(search),
+        batch_(std::move(batch)),
         context_(context),
         n_(lists.size()),
         component_(context.sequence(n_)),
@@ -53,7 +55,7 @@ class Boruvka {
   Merges run() {
     // In the first round each object is a component, and the head of its list is the way out.
     bool joined = join(n_, [&](Index object) { return exit_from(object); });
-    while (joined && exits_.size() > 1) {
+    while ((joined || batch_) && exits_.size() > 1) {
       update_pieces();
       pool_exits();
       if (search_ != nullptr) {
@@ -62,6 +64,8 @@ class Boruvka {
           for (Run& run : runs_[piece]) search_run(run);
         });
         pool_exits();
+      } else if (!joined) {
+        search_batch();
       }
       joined = join(count_of(exits_), [&](Index component) {
         // A search leaves no doubt.
@@ -177,6 +181,29 @@ class Boruvka {
     follow_lists(run);
   }
 
+  // Afterwards every component but the largest has a proven exit. That one has the most objects in
+  // doubt, and is reached from the others anyway.
+  void search_batch() {
+    std::vector<Index> sizes(exits_.size());
+    for (const Index component : component_) ++sizes[component];
+    const auto largest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
+    std::vector<Index> askers;
+    std::vector<double> limits;
+    for (Index object = 0; object < n_; ++object) {
+      const double limit = exits_[component_[object]].edge.height;
+      if (component_[object] == largest || !(exit_from(object).doubt < limit)) continue;
+      askers.push_back(object);
+      limits.push_back(kBatchBeyond * limit);
+    }
+    const std::vector<Neighbour> found = batch_(component_, askers, limits);
+    for (Index i = 0; i < count_of(askers); ++i) lead_[askers[i]] = found[i];
+    each_piece([&](Index piece) {
+      for (Run& run : runs_[piece]) follow_lists(run);
+    });
+    std::fill(exits_.begin(), exits_.end(), Exit());
+    pool_exits();
+  }
+
   // Takes each proven exit_of(component). Exits can close a cycle only if all on it are equally
   // long, and then any one may be dropped. Returns whether any was taken.
   template <class ExitOf>
@@ -212,6 +239,7 @@ class Boruvka {
 
   const NeighbourLists& lists_;
   ForeignSearch* search_;
+  BatchSearch batch_;
   Context& context_;
   Index n_;
   Array<Index> component_;
@@ -225,8 +253,16 @@ class Boruvka {
 
 }  // namespace
 
-Merges span(const NeighbourLists& lists, ForeignSearch* search, Context& context) {
-  return Boruvka(lists, search, context).run();
+Merges span(const NeighbourLists& lists, Context& context) {
+  return Boruvka(lists, nullptr, nullptr, context).run();
+}
+
+Merges span(const NeighbourLists& lists, ForeignSearch& search, Context& context) {
+  return Boruvka(lists, &search, nullptr, context).run();
+}
+
+Merges span(const NeighbourLists& lists, const BatchSearch& search, Context& context) {
+  return Boruvka(lists, nullptr, search, context).run();
 }
 
 }  // namespace hk

@@ -3,6 +3,9 @@
 // search.
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "index/neighbour_lists.h"
 
 namespace hk {
@@ -21,7 +24,14 @@ class ForeignSearch {
   static constexpr Index kBlock = 16;
 };
 
-// Edges of the spanning tree, in no order. Without `search` it stops when the lists prove no more.
-Merges span(const NeighbourLists& lists, ForeignSearch* search, Context& context);
+// The same for many objects at once, where each search costs a pass. It gets each object's
+// component, the askers, and a limit for each of those.
+using BatchSearch = std::function<std::vector<Neighbour>(
+    Span<const Index> component_of, Span<const Index> askers, const std::vector<double>& limits)>;
+
+// Edges of the spanning tree, in no order. Without a search it stops when the lists prove no more.
+Merges span(const NeighbourLists& lists, Context& context);
+Merges span(const NeighbourLists& lists, ForeignSearch& search, Context& context);
+Merges span(const NeighbourLists& lists, const BatchSearch& search, Context& context);
 
 }  // namespace hk

@@ -67,7 +67,7 @@ Merges kd_spanning_tree(KdTree tree, Context& context) {
   context.begin_stage("Merging", 2.0 * tree.size());
   const NeighbourLists lists = few_nearest(tree, context);
   KdForeignSearch search(tree, context);
-  return span(lists, &search, context);
+  return span(lists, search, context);
 }
 
 }  // namespace hk

@@ -36,14 +36,14 @@ Merge find_ends(const PairSource& source, Span<const Index> xs, Span<const Index
   return best;
 }
 
-// list_components(merges, clusters, groups, length) gives the neighbour lists of the components,
-// which `merges` have made since it was last called.
-template <class NeighbourPass>
+// apply(merges) brings `partition` up to date, and list_components(clusters, groups, length) gives
+// the neighbour lists of its clusters.
+template <class Apply, class NeighbourPass>
 Merges span_by_passes(const PairSource& source, const NeighbourLists& first_lists,
-                      NeighbourPass list_components, Context& context) {
+                      const Partition& partition, Apply apply, NeighbourPass list_components,
+                      Context& context) {
   const Index n = source.size();
-  Merges edges = span(first_lists, nullptr, context);
-  Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
+  Merges edges = span(first_lists, context);
   UnionFind components(n, context);
   for (Index done = 0; count_of(edges) < n - 1;) {
     Merges merges;
@@ -52,8 +52,8 @@ Merges span_by_passes(const PairSource& source, const NeighbourLists& first_list
       const Index b = components.find(edges[done].b);
       components.attach(std::max(a, b), std::min(a, b));
       merges.push_back({std::min(a, b), std::max(a, b), edges[done].height});
-      partition.merge(merges.back().a, merges.back().b, merges.back().height);
     }
+    apply(merges);
     std::vector<Index> clusters = partition.clusters();
     partition.order_by_size(clusters);
     Groups groups = partition.groups(clusters);
@@ -64,7 +64,7 @@ Merges span_by_passes(const PairSource& source, const NeighbourLists& first_list
     }
     const Index length =
         std::min(groups.size() - 1, std::min(kLongest, kFirstLength * (n / groups.size())));
-    Merges more = span(list_components(merges, clusters, groups, length), nullptr, context);
+    Merges more = span(list_components(clusters, groups, length), context);
     if (more.empty()) break;
     context.parallel_for(count_of(more), 1.0 * n * n, [&](Index i, int) {
       more[i] =
@@ -78,28 +78,31 @@ Merges span_by_passes(const PairSource& source, const NeighbourLists& first_list
 }  // namespace
 
 Merges spanning_tree(const Triangle& distances, Context& context) {
-  const auto list_components = [&](const Merges&, const std::vector<Index>&, const Groups& groups,
-                                   Index length) {
+  const auto list_components = [&](const std::vector<Index>&, const Groups& groups, Index length) {
     return neighbour_pass(contract(distances, groups, Linkage::kSingle, context),
                           {groups.size(), length}, {}, context);
   };
   const Index n = distances.size();
+  Partition partition(Linkage::kSingle, std::vector<double>(n, 1));
+  const auto apply = [&](const Merges& merges) {
+    for (const Merge& merge : merges) partition.merge(merge.a, merge.b, merge.height);
+  };
   return span_by_passes(distances,
                         neighbour_pass(distances, {n, std::min(n - 1, kFirstLength)}, {}, context),
-                        list_components, context);
+                        partition, apply, list_components, context);
 }
 
 Merges spanning_tree(Passes& passes, Context& context) {
-  const auto list_components = [&](const Merges& merges, const std::vector<Index>& clusters,
-                                   const Groups& groups, Index length) {
-    passes.apply(merges);
+  const auto list_components = [&](const std::vector<Index>& clusters, const Groups& groups,
+                                   Index length) {
     return passes.neighbour_pass(clusters, {groups.size(), length});
   };
   const std::vector<Index> objects = passes.clusters();
   const Index n = count_of(objects);
-  return span_by_passes(*passes.distances(objects),
-                        passes.neighbour_pass(objects, {n, std::min(n - 1, kFirstLength)}),
-                        list_components, context);
+  return span_by_passes(
+      *passes.distances(objects),
+      passes.neighbour_pass(objects, {n, std::min(n - 1, kFirstLength)}), passes.partition(),
+      [&](const Merges& merges) { passes.apply(merges); }, list_components, context);
 }
 
 }  // namespace hk

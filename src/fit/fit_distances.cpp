@@ -22,12 +22,10 @@ constexpr Index kFewestToSample = 200;
 // Many repeats among a few distances mean that a neighbour pass would only find ties.
 bool looks_tied(const PairSource& source) {
   const Index n = source.size();
-  const Index count = std::min(n - 1, 128);
-  std::vector<double> sample(count);
-  for (Index i = 0; i < count; ++i) {
-    const auto row = static_cast<Index>(Offset{n - 1} * i / count);
-    sample[i] = source.at(row, row + 1 + (n - row - 2) / 2);
-    if (std::isnan(sample[i])) return true;
+  std::vector<double> sample;
+  for (const Index row : spread_over(n - 1, std::min(n - 1, 128))) {
+    sample.push_back(source.at(row, row + 1 + (n - row - 2) / 2));
+    if (std::isnan(sample.back())) return true;
   }
   std::sort(sample.begin(), sample.end());
   return sample.end() - std::unique(sample.begin(), sample.end()) > 2;

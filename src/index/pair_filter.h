@@ -25,7 +25,7 @@ class PairFilter {
   Index size() const { return count_of(points_); }
   Index point(Index place) const { return points_[place]; }
   const LowerBounds& bounds() const { return bounds_; }
-  double pair_cost() const { return LowerBounds::pair_cost(bounds_.first_tier()); }
+  double pair_cost() const { return LowerBounds::pair_cost(bounds_.first_tier().columns()); }
 
   // A pair is out if its key is above the greater reach times the sum of both shares.
   float reach(double radius) const { return bounds_.reach(radius * per_weight_); }

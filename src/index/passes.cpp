@@ -87,7 +87,7 @@ const LowerBounds& Passes::bounds() {
 
 double Passes::pair_cost() {
   if (progress_.reading == Reading::kDistances) return distances_->pair_cost();
-  return LowerBounds::pair_cost(filters() ? bounds().first_tier() : bounds().whole());
+  return LowerBounds::pair_cost((filters() ? bounds().first_tier() : bounds().whole()).columns());
 }
 
 void Passes::arrange(Span<Index> clusters) {

@@ -17,7 +17,9 @@ class BoundTiles : public TileSource {
         wide_(context.wide_vectors()) {}
 
   Index size() const override { return count_of(points_); }
-  double pair_cost() const override { return 0.5 + LowerBounds::pair_cost(bounds_.whole()); }
+  double pair_cost() const override {
+    return 0.5 + LowerBounds::pair_cost(bounds_.whole().columns());
+  }
   void tile(Span<const Index> rows, Index begin, Index end, Tile& tile) const override;
 
  private:

@@ -19,13 +19,14 @@ constexpr Index kMostSample = 1024;
 constexpr Index kLongestHead = 128;
 
 // The largest difference between a value and the middle of its column.
-double reach_from(const std::vector<double>& middle, const Rows& rows, Context& context) {
+double reach_from(const std::vector<double>& middle, const Rows& rows, Span<const Index> chosen,
+                  Context& context) {
   std::vector<double> reaches(context.threads());
   context.parallel_ranges(
-      rows.size(), 5.0 + rows.dimension() / 4.0, [&](Index first, Index last, int worker) {
+      count_of(chosen), 5.0 + rows.dimension() / 4.0, [&](Index first, Index last, int worker) {
         vectorised(context.wide_vectors(), [&](auto target) HK_KERNEL {
           double reach = reaches[worker];
-          for (Index row = first; row < last; ++row) {
+          for (const Index row : chosen.slice(first, last)) {
             const auto minus_size = [&](auto at) HK_KERNEL {
               return 0.0 - magnitude(at(rows[row]) - at(middle.data()));
             };
@@ -57,7 +58,7 @@ LowerBounds::LowerBounds(const Rows& rows, Span<const Index> chosen, Measure mea
       takes_root_(measure.euclidean() && !measure.squared() && !measure.complement()),
       wide_(context.wide_vectors()),
       origin_(middle_of(rows, chosen)),
-      scale_(scale_for(reach_from(origin_, rows, context), measure, rows.dimension())),
+      scale_(scale_for(reach_from(origin_, rows, chosen, context), measure, rows.dimension())),
       unit_(measure.euclidean() ? (measure.complement() ? 0.5 : 1) * (1 - kLoss) / scale_ / scale_
                                 : 1 / scale_),
       per_unit_((1 + 2 * kLoss) / unit_),
@@ -99,7 +100,7 @@ Index LowerBounds::best_head(Span<const Index> sample) const {
     }
   }
   Index best = 0;
-  double least = pair_cost(whole_);
+  double least = pair_cost(p);
   for (Offset length = kLeading; length <= axes + 1 && 2 * length <= p; length *= 2) {
     std::vector<double> heads(count * length);
     for (Index i = 0; i < count; ++i) {
@@ -117,7 +118,7 @@ Index LowerBounds::best_head(Span<const Index> sample) const {
     }
     // Alone, a pair costs several times what it does in a tile.
     const double share = 1.0 * passed / (kTrials * count);
-    const double cost = 0.2 + 0.01 * static_cast<double>(length) + share * (8 + 0.025 * p);
+    const double cost = pair_cost(static_cast<Index>(length)) + share * (8 + 0.025 * p);
     if (cost < least) std::tie(least, best) = std::pair(cost, static_cast<Index>(length));
   }
   return best;

@@ -68,7 +68,7 @@ class LowerBounds {
   }
 
   // Rough nanoseconds for one pair, in tiles.
-  static double pair_cost(const ShortRows& tier) { return 0.2 + 0.01 * tier.columns(); }
+  static double pair_cost(Index columns) { return 0.2 + 0.01 * columns; }
 
  private:
   struct Terms {

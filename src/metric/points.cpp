@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "metric/terms.h"
+#include "metric/register_tile.h"
 #include "simd/loops.h"
 
 namespace hk {
@@ -26,55 +27,17 @@ struct Patch {
   const Rows* owner = nullptr;
 };
 
-template <class Term, class V, int kHeight>
-HK_INLINE void register_tile(const Patch& patch, Index first_row, const double* panel,
-                             double* out) {
-  constexpr int kAcross = kPanel / V::kLanes;
-  const Index p = patch.source.dimension();
-  const TermSettings settings = patch.settings;
-  const Offset stride = patch.stride;
-  const bool take_root = patch.take_root;
-  const double* x[kHeight];
-  Term terms[kHeight][kAcross] = {};
-  HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) x[r] = patch.source[patch.rows[first_row + r]];
-  for (Index column = 0; column < p; ++column, panel += kPanel) {
-    HK_UNROLL
-    for (int r = 0; r < kHeight; ++r) {
-      const V value = x[r][column];
-      HK_UNROLL
-      for (int v = 0; v < kAcross; ++v) {
-        terms[r][v].add(value, V::load(panel + Offset{v} * V::kLanes), settings);
-      }
-    }
-  }
-  HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) {
-    HK_UNROLL
-    for (int v = 0; v < kAcross; ++v) {
-      const V total = terms[r][v].total(settings);
-      double* place = out + r * stride + Offset{v} * V::kLanes;
-      take_root ? root(total).store(place) : total.store(place);
-    }
-  }
-}
-
 template <template <class> class Term>
 void run(const Patch& patch, bool wide) {
   vectorised(wide, [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
-    // Eight of the sixteen registers hold sums.
-    constexpr int kHeight = std::max(1, V::kLanes / Term<V>::kSums);
-    const Index rows = count_of(patch.rows);
-    for (Offset i = 0; i < patch.panel_count; ++i) {
-      const double* panel = patch.panels + i * kPanel * patch.source.dimension();
-      double* out = patch.out + i * kPanel;
-      Index r = 0;
-      for (; kHeight > 1 && r + kHeight <= rows; r += kHeight) {
-        register_tile<Term<V>, V, kHeight>(patch, r, panel, out + r * patch.stride);
-      }
-      for (; r < rows; ++r) register_tile<Term<V>, V, 1>(patch, r, panel, out + r * patch.stride);
-    }
+    const auto row_at = [&](Index r) HK_KERNEL { return patch.source[patch.rows[r]]; };
+    const auto put = [out = patch.out, stride = patch.stride, take_root = patch.take_root](
+                         Index r, Index k, const V& total) HK_KERNEL {
+      take_root ? root(total).store(out + r * stride + k) : total.store(out + r * stride + k);
+    };
+    for_each_total<Term, V, 1>(count_of(patch.rows), row_at, patch.panels, patch.panel_count,
+                               patch.source.dimension(), patch.settings, put);
   });
 }
 
@@ -92,11 +55,6 @@ void run_reduction(const Patch& patch, bool incomplete, bool wide) {
   run<Reducing<Reduction>::template Complete>(patch, wide);
 }
 
-template <class V>
-using IncompleteCosineTerm = IncompleteAngleTerm<false, V>;
-template <class V>
-using IncompletePearsonTerm = IncompleteAngleTerm<true, V>;
-
 void run_minkowski(const Patch& patch, bool incomplete, bool wide) {
   const double power = patch.settings.powers->power();
   if (power == 1) return run_reduction<Magnitudes>(patch, incomplete, wide);
@@ -113,17 +71,47 @@ void run_minkowski(const Patch& patch, bool incomplete, bool wide) {
   }
 }
 
-// 1 - similarity, or NaN for a pair with a missing value.
-void run_complete_angles(const Patch& patch, bool wide) {
-  if (const auto& own = patch.source.ranks(); own && own->has_lines()) {
-    own->lines(patch.rows, *patch.owner->ranks(), patch.points, patch.out, patch.stride, wide);
-    for (Index r = 0; r < patch.rows.size(); ++r) {
-      double* line = patch.out + r * patch.stride;
-      std::fill(line + patch.points.size(), line + Offset{patch.panel_count} * kPanel, 1.0);
-    }
-  } else {
-    run<AngleTerm>(patch, wide);
+// The columns in which any of `width` interleaved rows has a missing value.
+std::vector<Index> missing_columns(const double* values, Index columns, Offset width) {
+  std::vector<Index> missing;
+  for (Index k = 0; k < columns; ++k, values += width) {
+    if (std::isnan(std::accumulate(values, values + width, 0.0))) missing.push_back(k);
   }
+  return missing;
+}
+
+// One sum over all columns, and the others over only those that a pair drops.
+void run_incomplete_angles(const Patch& patch, bool centred, bool wide) {
+  run<SharedProductTerm>(patch, wide);
+  const Index p = patch.source.dimension();
+  std::vector<std::vector<Index>> row_lacks;
+  for (const Index row : patch.rows) row_lacks.push_back(missing_columns(patch.source[row], p, 1));
+  for (Offset first = 0; first < Offset{patch.panel_count} * kPanel; first += kPanel) {
+    const double* panel = patch.panels + first * p;
+    const std::vector<Index> panel_lacks = missing_columns(panel, p, kPanel);
+    vectorised(wide, [&](auto target) HK_KERNEL {
+      using V = Vec<decltype(target)>;
+      for (Index r = 0; r < patch.rows.size(); ++r) {
+        const double* x = patch.source[patch.rows[r]];
+        for (Offset lane = 0; lane < kPanel; lane += V::kLanes) {
+          const auto y = [&](Offset k) HK_KERNEL { return V::load(panel + k * kPanel + lane); };
+          Dropped<V> own{};
+          Dropped<V> other{};
+          for (const Index k : panel_lacks) own.add(x[k], y(k));
+          for (const Index k : row_lacks[r]) other.add(y(k), kNaN);
+          double* place = patch.out + r * patch.stride + first + lane;
+          shared_angle(V::load(place), own, other, p - count_of(row_lacks[r]), centred)
+              .store(place);
+        }
+      }
+    });
+  }
+}
+
+// Works the distances that have lost digits to cancellation out again, from differences.
+void mend_parallel_pairs(const Patch& patch, bool wide) {
+  // An incomplete pair has no such kernel, so it keeps its value down to this.
+  constexpr double kLeastSound = 1e-6;
   for (Index r = 0; r < patch.rows.size(); ++r) {
     double* line = patch.out + r * patch.stride;
     const double least = vectorised(wide, [&](auto target) HK_KERNEL {
@@ -147,7 +135,8 @@ void run_complete_angles(const Patch& patch, bool wide) {
       run_reduction<Squares>(
           {patch.source, patch.rows.slice(r, r + 1), panel, 1, chords, 0, {}, false}, false, wide);
       for (Index k = 0; k < kPanel; ++k) {
-        if (line[k] < kNearlyParallel) line[k] = chords[k] / 2;
+        if (line[k] < (std::isnan(chords[k]) ? kLeastSound : kNearlyParallel))
+          line[k] = chords[k] / 2;
       }
     }
   }
@@ -155,24 +144,18 @@ void run_complete_angles(const Patch& patch, bool wide) {
 
 // 1 - similarity, or NaN for a pair that needs Rows::shared_distance().
 void run_angles(const Patch& patch, Metric metric, bool incomplete, bool wide) {
-  if (!incomplete || metric == Metric::kSpearman) return run_complete_angles(patch, wide);
-  metric == Metric::kCosine ? run<IncompleteCosineTerm>(patch, wide)
-                            : run<IncompletePearsonTerm>(patch, wide);
-  // A complete pair must have the same bits whichever rows share its tile.
-  if (std::all_of(patch.rows.begin(), patch.rows.end(),
-                  [&](Index row) { return patch.source.has_missing(row); }))
-    return;
-  Patch complete = patch;
-  complete.stride = Offset{patch.panel_count} * kPanel;
-  std::vector<double> values(patch.rows.size() * complete.stride);
-  complete.out = values.data();
-  run_complete_angles(complete, wide);
-  for (Offset r = 0; r < patch.rows.size(); ++r) {
-    for (Offset k = 0; k < complete.stride; ++k) {
-      const double value = values[r * complete.stride + k];
-      if (!std::isnan(value)) patch.out[r * patch.stride + k] = value;
+  if (const auto& own = patch.source.ranks(); own && own->has_lines()) {
+    own->lines(patch.rows, *patch.owner->ranks(), patch.points, patch.out, patch.stride, wide);
+    for (Index r = 0; r < patch.rows.size(); ++r) {
+      double* line = patch.out + r * patch.stride;
+      std::fill(line + patch.points.size(), line + Offset{patch.panel_count} * kPanel, 1.0);
     }
+  } else if (incomplete && !own) {
+    run_incomplete_angles(patch, Measure{metric}.centred(), wide);
+  } else {
+    run<AngleTerm>(patch, wide);
   }
+  mend_parallel_pairs(patch, wide);
 }
 
 void run_metric(const Patch& patch, Metric metric, bool incomplete, bool wide) {
@@ -268,6 +251,10 @@ void Points::lines_from(const Rows& others, Span<const Index> rows, Index begin,
                measure_.metric, incomplete, wide_);
   }
   if (!measure_.angular()) return;
+  if (rows_.ranks() && (incomplete_rows || rows_.any_missing())) {
+    others.ranks()->add_incomplete(
+        rows, *rows_.ranks(), Span<const Index>(chosen_).slice(begin, end), out, stride, wide_);
+  }
   Ranks::Scratch scratch;
   for (Index r = 0; r < rows.size(); ++r) {
     double* line = out + r * stride;

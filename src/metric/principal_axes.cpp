@@ -54,8 +54,9 @@ PrincipalAxes::PrincipalAxes(const ShortRows& points, Span<const Index> sample, 
   const Index p = points.columns();
   // Without their units the points have about the same length, so an outlier takes no axis.
   const auto direction_of = [&](Index point) { return Axis(points[point], points[point] + p); };
-  std::vector<Axis> axes(count);
-  for (Index k = 0; k < count; ++k) axes[k] = direction_of(sample[sample.size() * k / count]);
+  std::vector<Axis> axes;
+  for (const Index k : spread_over(count_of(sample), count))
+    axes.push_back(direction_of(sample[k]));
   // A task reads the sample once for this many axes.
   constexpr Index kAtOnce = 8;
   for (int round = 0; round < kRounds; ++round) {

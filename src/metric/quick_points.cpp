@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "metric/terms.h"
+#include "metric/register_tile.h"
 #include "simd/loops.h"
 
 namespace hk {
@@ -18,35 +18,6 @@ double sum_along(const double* x, const double* y, Index columns, bool wide) {
     return sum_values<Vec<decltype(target)>>(
         columns, [=](auto at) HK_KERNEL { return Reduction::term(at(x) - at(y)); });
   });
-}
-
-// The products of kHeight points with one panel.
-template <class V, int kHeight>
-HK_INLINE void product_tile(const double* panels, Offset columns, const Index* rows, Index first,
-                            double* out, Offset stride) {
-  constexpr int kAcross = kPanel / V::kLanes;
-  const double* panel = panels + first * columns;
-  const double* x[kHeight];
-  V sums[kHeight][kAcross] = {};
-  HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) {
-    x[r] = panels + (rows[r] / kPanel * columns * kPanel + rows[r] % kPanel);
-  }
-  for (Offset k = 0; k < columns * kPanel; k += kPanel) {
-    HK_UNROLL
-    for (int r = 0; r < kHeight; ++r) {
-      const V value = x[r][k];
-      HK_UNROLL
-      for (Offset v = 0; v < kAcross; ++v) {
-        sums[r][v] = sums[r][v] + value * V::load(panel + k + v * V::kLanes);
-      }
-    }
-  }
-  HK_UNROLL
-  for (int r = 0; r < kHeight; ++r) {
-    HK_UNROLL
-    for (Offset v = 0; v < kAcross; ++v) sums[r][v].store(out + r * stride + v * V::kLanes);
-  }
 }
 
 }  // namespace
@@ -106,17 +77,13 @@ void QuickPoints::lines(Span<const Index> rows, Index begin, Index end, double* 
   const bool squared = measure().squared();
   vectorised(wide(), [&](auto target) HK_KERNEL {
     using V = Vec<decltype(target)>;
-    constexpr int kHeight = V::kLanes;
-    for (Index first = begin; first < end; first += kPanel) {
-      double* place = out + (first - begin);
-      Offset r = 0;
-      for (; r + kHeight <= rows.size(); r += kHeight) {
-        product_tile<V, kHeight>(panels, p, &rows[r], first, place + r * stride, stride);
-      }
-      for (; r < rows.size(); ++r) {
-        product_tile<V, 1>(panels, p, &rows[r], first, place + r * stride, stride);
-      }
-    }
+    const auto row_at = [=](Index r) HK_KERNEL {
+      return panels + (rows[r] / kPanel * p * kPanel + rows[r] % kPanel);
+    };
+    for_each_total<ProductTerm, V, kPanel>(count_of(rows), row_at, panels + begin * p,
+                                           ceil_div(end - begin, kPanel), static_cast<Index>(p), {},
+                                           [=](Index r, Index k, const V& product)
+                                               HK_KERNEL { product.store(out + r * stride + k); });
     for (Offset r = 0; r < rows.size(); ++r) {
       double* line = out + r * stride;
       const V own = squares_[rows[r]];

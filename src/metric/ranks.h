@@ -2,10 +2,10 @@
 // the mean rank of ties is whole, and centred. In rows of up to 32,000 values they take 16 bits.
 //
 // A pair with missing values is ranked anew on the columns that it shares, as cor() does, but with
-// no sorting. Dropping a value d changes each rank r by -sign(r - d), which takes a vector pass.
-// Where many are dropped, one walk in order of rank is quicker.
+// no sorting: a walk in order of rank counts the columns that are left.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/context.h"
@@ -32,6 +32,9 @@ class Ranks {
   // for a pair with a missing value.
   void lines(Span<const Index> rows, const Ranks& others, Span<const Index> columns, double* out,
              Offset stride, bool wide) const;
+  // Adds pairs with a missing value to such lines, where many can be done at once.
+  void add_incomplete(Span<const Index> rows, const Ranks& others, Span<const Index> columns,
+                      double* out, Offset stride, bool wide) const;
   // The same for any one pair. NaN if they share too few columns, or either is constant on those.
   double shared_distance(Index row, const Ranks& others, Index other, Scratch& scratch,
                          bool wide) const;
@@ -47,27 +50,27 @@ class Ranks {
     std::vector<Index> missing;
     std::vector<Run> ties;  // places in its order
   };
-  // What a column of a row is. The lowest bit counts it.
-  enum Kind : std::int16_t { kMissing = 0, kUntied = -1, kTied = -3 };
+  template <class Target>
+  class Lanes;
+
+  // From the sums of x y, x x and y y.
+  static double distance_from(const std::array<double, 3>& sums);
 
   bool is_short() const { return columns_ <= 32000; }
   std::int16_t* values(Index row) const { return &values_[rows_[row].slot * width_]; }
-  std::int16_t* kinds(Index row) const { return &kinds_[rows_[row].slot * width_]; }
+  std::int16_t* present(Index row) const { return &present_[rows_[row].slot * width_]; }
   Index* order(Index row) const { return &order_[Offset{rows_[row].slot} * columns_]; }
 
-  template <class Target>
-  const std::int16_t* rerank(Index row, const Ranks& others, Index other, Index shared,
-                             std::int16_t* out) const;
   template <class T>
-  void walk(Index row, const std::int16_t* other_kinds, Index shared, T* out) const;
+  void walk(Index row, const std::int16_t* other_has, Index shared, T* out) const;
 
   Index columns_;
   Offset width_;  // padded with missing columns
   Offset chunk_;  // the products of this many vectors cannot overflow a lane
   std::vector<Row> rows_;
-  Buffer<std::int16_t> values_;  // 0 where missing
-  Buffer<std::int16_t> kinds_;
-  Buffer<Index> order_;  // the columns that are present, by rank
+  Buffer<std::int16_t> values_;   // 0 where missing
+  Buffer<std::int16_t> present_;  // 0 or 1
+  Buffer<Index> order_;           // the columns that are present, by rank
 };
 
 }  // namespace hk

@@ -121,10 +121,11 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
 
 std::vector<double> middle_of(const Rows& rows, Span<const Index> chosen) {
   std::vector<double> middle(rows.dimension());
-  std::vector<double> sample(std::min<Offset>(chosen.size(), 63));
-  const Index count = count_of(sample);
+  const Index count = std::min(count_of(chosen), 63);
+  const std::vector<Index> places = spread_over(count_of(chosen), count);
+  std::vector<double> sample(count);
   for (Index column = 0; column < rows.dimension(); ++column) {
-    for (Index i = 0; i < count; ++i) sample[i] = rows[chosen[chosen.size() * i / count]][column];
+    for (Index i = 0; i < count; ++i) sample[i] = rows[chosen[places[i]]][column];
     std::nth_element(sample.begin(), sample.begin() + count / 2, sample.end());
     middle[column] = sample[count / 2];
   }

@@ -152,46 +152,62 @@ struct BinaryTerm {
 // Below this, 1 - similarity has lost digits to cancellation and is worked out from differences.
 constexpr double kNearlyParallel = 1.0 / 128;
 
-// 1 - similarity of unit vectors.
 template <class V>
-struct AngleTerm {
+struct ProductTerm {
   static constexpr int kSums = 1;
   V sum;
 
   HK_INLINE void add(const V& x, const V& y, const TermSettings& /*settings*/) {
     sum = sum + x * y;
   }
-  HK_INLINE V total(const TermSettings& /*settings*/) const { return lesser(V(2.0), 1.0 - sum); }
+  HK_INLINE V total(const TermSettings& /*settings*/) const { return sum; }
 };
 
-// 1 - similarity on the shared columns, from running sums. NaN where those cannot be trusted.
-template <bool kCentred, class V>
-struct IncompleteAngleTerm {
-  static constexpr int kSums = kCentred ? 6 : 3;
-  V xy, xx, yy, x_sum, y_sum, count;
-
-  HK_INLINE void add(const V& x_raw, const V& y_raw, const TermSettings& /*settings*/) {
-    const auto shared = is_number(x_raw) & is_number(y_raw);
-    const V x = where(shared, x_raw);
-    const V y = where(shared, y_raw);
-    xy = xy + x * y;
-    xx = xx + x * x;
-    yy = yy + y * y;
-    if constexpr (kCentred) {
-      x_sum = x_sum + x;
-      y_sum = y_sum + y;
-      count = count + where(shared, V(1.0));
-    }
-  }
+// 1 - similarity of unit vectors.
+template <class V>
+struct AngleTerm : ProductTerm<V> {
   HK_INLINE V total(const TermSettings& /*settings*/) const {
-    const V n = greater(count, V(1.0));
-    const V x_spread = xx - x_sum * x_sum / n;
-    const V y_spread = yy - y_sum * y_sum / n;
-    const V distance = 1.0 - (xy - x_sum * y_sum / n) / root(x_spread * y_spread);
-    // Rows have length one, so a small spread is either cancellation or a sliver of the row.
-    const auto sound = (1e-2 < lesser(x_spread, y_spread)) & (1e-6 < distance);
-    return choose(kCentred ? sound & (2.0 < count) : sound, lesser(V(2.0), distance), V(kNaN));
+    return lesser(V(2.0), 1.0 - this->sum);
   }
 };
+
+// The product over the shared columns.
+template <class V>
+struct SharedProductTerm : ProductTerm<V> {
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& settings) {
+    ProductTerm<V>::add(where(is_number(x), x), where(is_number(y), y), settings);
+  }
+};
+
+// What a unit vector loses on the columns that another lacks.
+template <class V>
+struct Dropped {
+  V sum;
+  V squares;
+  V count;
+
+  HK_INLINE void add(const V& own, const V& other) {
+    const auto dropped = is_number(own) & !is_number(other);
+    const V value = where(dropped, own);
+    sum = sum + value;
+    squares = squares + value * value;
+    count = count + where(dropped, V(1.0));
+  }
+};
+
+// 1 - similarity on the shared columns, where `x` has `present` values. NaN if it cannot be
+// trusted. A pair that drops nothing gets the bits of AngleTerm.
+template <class V>
+HK_INLINE V shared_angle(const V& product, const Dropped<V>& x, const Dropped<V>& y, double present,
+                         bool centred) {
+  const V shared = present - x.count;
+  const V per_value = (centred ? 1.0 : 0.0) / greater(shared, V(1.0));
+  const V x_spread = 1.0 - x.squares - x.sum * x.sum * per_value;
+  const V y_spread = 1.0 - y.squares - y.sum * y.sum * per_value;
+  const V distance = 1.0 - (product - x.sum * y.sum * per_value) / root(x_spread * y_spread);
+  // A small spread is either cancellation or a sliver of the row.
+  const auto sound = (1e-2 < lesser(x_spread, y_spread)) & ((centred ? 2.0 : 0.0) < shared);
+  return choose(sound, lesser(V(2.0), distance), V(kNaN));
+}
 
 }  // namespace hk

@@ -15,6 +15,11 @@ struct ShortOps<Narrow> {
 
   static void fill(Shorts& x, std::int32_t pair) { x = Shorts(Ints{pair, pair, pair, pair}); }
   static void lower(Shorts& x, const Shorts& y) { x = x < y ? x : y; }
+  static void interleave(Shorts& x, Shorts& y) {
+    const Shorts low{x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]};
+    y = Shorts{x[4], y[4], x[5], y[5], x[6], y[6], x[7], y[7]};
+    x = low;
+  }
   static void add_products(Ints& sums, const Shorts& x, const Shorts& y) {
 #if defined(__x86_64__)
     sums += Ints(_mm_madd_epi16(__m128i(x), __m128i(y)));
@@ -36,6 +41,11 @@ struct ShortOps<Wide> {
   HK_AVX2 static void lower(Shorts& x, const Shorts& y) {
     x = Shorts(_mm256_min_epi16(__m256i(x), __m256i(y)));
   }
+  HK_AVX2 static void interleave(Shorts& x, Shorts& y) {
+    const auto low = Shorts(_mm256_unpacklo_epi16(__m256i(x), __m256i(y)));
+    y = Shorts(_mm256_unpackhi_epi16(__m256i(x), __m256i(y)));
+    x = low;
+  }
   HK_AVX2 static void add_products(Ints& sums, const Shorts& x, const Shorts& y) {
     sums += Ints(_mm256_madd_epi16(__m256i(x), __m256i(y)));
   }
@@ -56,6 +66,8 @@ struct Shorts {
     return result;
   }
   HK_INLINE void store(std::int16_t* target) const { std::memcpy(target, &raw, sizeof raw); }
+  // Pairs the lanes of two vectors. Of every eight, `x` gets the first four pairs and `y` the rest.
+  HK_INLINE static void interleave(Shorts& x, Shorts& y) { Ops::interleave(x.raw, y.raw); }
   // Two values, over and over.
   HK_INLINE static Shorts repeat_pair(const std::int16_t* source) {
     std::int32_t pair = 0;

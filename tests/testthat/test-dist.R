@@ -205,3 +205,18 @@ test_that("Spearman's distance is that of cor() for few or many missing values, 
     expect_same_bits_everywhere(function() dist(x, "spearman"))
   }
 })
+
+test_that("angles on shared columns are those of cor(), whichever rows are incomplete", {
+  withr::local_seed(4)
+  for (share in c(0.002, 0.03, 0.5)) {
+    x <- rbind(random_rows(30, 230), round(3 * random_rows(25, 230)))[sample(55), ]
+    x <- with_gaps(x + 40, share)
+    for (method in c("pearson", "spearman")) {
+      expected <- 1 - cor(t(x), method = method, use = "pairwise.complete.obs")
+      found <- dist(x, method)
+      expect_equal(c(found), expected[lower.tri(expected)], tolerance = 1e-12)
+      # A pair's bits do not depend on the other rows.
+      expect_identical(c(dist(x[c(50, 9), ], method)), as.matrix(found)[9, 50])
+    }
+  }
+})
