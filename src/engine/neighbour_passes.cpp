@@ -23,6 +23,8 @@ constexpr Index kRepeatedLength = 64;
 // that much more than tiles.
 constexpr Offset kPairsPerStoredRead = 16;
 constexpr Offset kPairsPerComputedRead = 8;
+// A window leaves a huge cluster behind, which every list would measure anew as it grows.
+constexpr Offset kPairsPerLateRead = 64;
 // The nanoseconds that a neighbour pass saves on each pair of clusters, by making their matrix
 // smaller.
 constexpr double kMatrixPair = 4;
@@ -95,9 +97,9 @@ std::vector<Keyed> merge_by_lists(Passes& passes, Index most_in_matrix,
   const Index length =
       std::min(affordable, by_centres || n <= kWindowsWorth * most_in_matrix ? kComputedLength
                                                                              : kRepeatedLength);
-  ListRounds rounds(passes, length,
-                    {settings.linkage, settings.margin, pair_count(n) / kPairsPerComputedRead + n},
-                    context);
+  const Offset reads =
+      pair_count(n) / (passes.count() == n ? kPairsPerComputedRead : kPairsPerLateRead);
+  ListRounds rounds(passes, length, {settings.linkage, settings.margin, reads + n}, context);
   // Under complete linkage each cell of the matrix takes a distance or two of its own.
   const double per_cell = kMatrixPair + (by_centres ? 2 * passes.distance_cost() : 0);
   for (bool first = true;; first = false) {

@@ -64,8 +64,14 @@ double QuickPoints::distance(const double* x, const double* y) const {
 void QuickPoints::block(Span<const Index> rows, Span<const Index> columns, double* out) const {
   // Packing pays once both sides fill a panel.
   if (std::min(rows.size(), columns.size()) >= kPanel) return Points::block(rows, columns, out);
-  for (const Index row : rows) {
-    for (const Index column : columns) *out++ = distance(row_of(row), row_of(column));
+  // The shorter side stays in the cache while the longer goes by.
+  const bool by_row = rows.size() >= columns.size();
+  for (Offset i = 0; i < std::max(rows.size(), columns.size()); ++i) {
+    for (Offset j = 0; j < std::min(rows.size(), columns.size()); ++j) {
+      const Offset r = by_row ? i : j;
+      const Offset c = by_row ? j : i;
+      out[r * columns.size() + c] = distance(row_of(rows[r]), row_of(columns[c]));
+    }
   }
 }
 
