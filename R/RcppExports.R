@@ -89,6 +89,38 @@ core_unit_rows <- function(x, metric, labels) {
     .Call(`_hclustkit_core_unit_rows`, x, metric, labels)
 }
 
+core_series_distances <- function(x, columns, metric, attributes, labels) {
+    .Call(`_hclustkit_core_series_distances`, x, columns, metric, attributes, labels)
+}
+
+core_correlations <- function(d, objects) {
+    .Call(`_hclustkit_core_correlations`, d, objects)
+}
+
+core_refine <- function(d, cut, before, margin, least) {
+    .Call(`_hclustkit_core_refine`, d, cut, before, margin, least)
+}
+
+core_peers <- function(space, askers, candidates, count, labels) {
+    .Call(`_hclustkit_core_peers`, space, askers, candidates, count, labels)
+}
+
+core_deviations <- function(x) {
+    .Call(`_hclustkit_core_deviations`, x)
+}
+
+core_leaf_levels <- function(merge) {
+    .Call(`_hclustkit_core_leaf_levels`, merge)
+}
+
+core_risk_parity <- function(risk, is_covariance, order, levels) {
+    .Call(`_hclustkit_core_risk_parity`, risk, is_covariance, order, levels)
+}
+
+core_risk_contributions <- function(risks, levels) {
+    .Call(`_hclustkit_core_risk_contributions`, risks, levels)
+}
+
 core_bootstrap <- function(job, seeds, labels) {
     .Call(`_hclustkit_core_bootstrap`, job, seeds, labels)
 }
@@ -121,12 +153,16 @@ core_market <- function(x, columns) {
     .Call(`_hclustkit_core_market`, x, columns)
 }
 
-core_remove_factors <- function(x, factors) {
-    .Call(`_hclustkit_core_remove_factors`, x, factors)
+core_remove_factors <- function(x, factors, roots) {
+    .Call(`_hclustkit_core_remove_factors`, x, factors, roots)
 }
 
-core_fit_series <- function(x, columns, metric, method, memory, labels) {
-    .Call(`_hclustkit_core_fit_series`, x, columns, metric, method, memory, labels)
+core_weigh_series <- function(x, market, decay, roots, metric) {
+    .Call(`_hclustkit_core_weigh_series`, x, market, decay, roots, metric)
+}
+
+core_fit_series <- function(x, columns, metric, form, method, memory, labels) {
+    .Call(`_hclustkit_core_fit_series`, x, columns, metric, form, method, memory, labels)
 }
 
 core_distances_to_centres <- function(x, members, others, metric) {

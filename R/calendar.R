@@ -5,9 +5,9 @@
 # those.
 
 window_statuses <- c("fitted", "assigned", "too_short", "constant", "ended", "outside")
-status_names <- c(window_statuses, "held", "no_group")
+status_names <- c(window_statuses, "held", "moved", "no_group")
 
-has_group <- function(status) status %in% c("fitted", "assigned", "held")
+has_group <- function(status) status %in% c("fitted", "assigned", "held", "moved")
 
 # Narrows `rows` to those for which holds(j, rows) is TRUE or NA in every column j. Most rows drop
 # out at the first columns.
@@ -54,33 +54,52 @@ read_calendar <- function(values, recipe) {
     universe[filled[pmax(1L, findInterval(seq_len(nrow(universe)), filled))], , drop = FALSE]
   }
   traded <- if (is.null(counted)) values else replace(values, !counted, NA)
-  read_activity(values, trading_dates(traded, recipe$transform != "none"), recipe, counted)
+  calendar <- read_activity(
+    values, trading_dates(traded, recipe$transform != "none"), recipe, counted
+  )
+  if (!is.null(recipe[["period"]]) && length(calendar$observed)) {
+    calendar$closing <- closing_rows(recipe, calendar$dates, calendar$observed, recipe$period)
+  }
+  calendar
+}
+
+# The rows that a window can use, through the row `last`. With a period, those are the last of each.
+# An unfinished period counts too, unless there are factors, whose returns are for whole periods.
+usable_rows <- function(calendar, recipe, last = max(0L, calendar$dates)) {
+  observed <- calendar$observed[calendar$observed <= last]
+  if (is.null(recipe[["period"]])) {
+    return(observed)
+  }
+  rows <- calendar$closing[calendar$closing <= last]
+  c(rows, if (any(observed > max(0L, rows)) && !is.matrix(recipe[["remove"]])) last)
 }
 
 # A transform uses up the first observation.
-count_observations <- function(calendar, recipe) {
-  max(0L, length(calendar$observed) - (recipe$transform != "none"))
+count_observations <- function(calendar, recipe, rows = usable_rows(calendar, recipe)) {
+  max(0L, length(rows) - (recipe$transform != "none"))
 }
 
-# Adds to a recipe the window of `size` observations that ends `back` before the last.
-place_window <- function(recipe, calendar, size = NULL, back = 0L) {
-  available <- count_observations(calendar, recipe) - back
+# Adds to a recipe the window of `size` observations that ends `back` before the last of `rows`.
+place_window <- function(recipe, calendar, size = NULL, back = 0L,
+                         rows = usable_rows(calendar, recipe)) {
+  available <- count_observations(calendar, recipe, rows) - back
   if (is.null(size)) size <- available
   if (size > available || size < 3L) {
     sparse <- length(calendar$dates) - length(calendar$observed)
     abort(
       "window", "`window` needs ", count_text(max(size, 3L)), " observations, but `x` has only ",
-      count_text(max(available, 0L)), if (recipe$transform != "none") " after the transform",
+      count_text(max(available, 0L)), if (!is.null(recipe[["period"]])) c(" ", recipe$period, "s"),
+      if (recipe$transform != "none") " after the transform",
       if (sparse) {
         paste(", since on", count_text(sparse), "dates under half of the series have a value")
       },
       ". Use a shorter `window`, or more data."
     )
   }
-  last <- length(calendar$observed) - back
+  last <- length(rows) - back
   recipe$dates <- calendar$dates
-  recipe$days <- calendar$observed[seq(to = last, length.out = size)]
-  recipe$base <- if (recipe$transform != "none") calendar$observed[last - size]
+  recipe$days <- rows[seq(to = last, length.out = size)]
+  recipe$base <- if (recipe$transform != "none") rows[last - size]
   recipe
 }
 
@@ -89,12 +108,16 @@ window_status <- function(window, activity, recipe,
                           inside = recipe[["universe"]][max(recipe$days), ]) {
   n <- nrow(window)
   columns <- core_column_summary(window)
-  coverage <- core_coverage(activity, match(recipe$days, recipe$dates), recipe$max_stale)
+  dates <- findInterval(recipe$days, recipe$dates)
+  # Under a period, trading is still judged date by date.
+  if (!is.null(recipe[["period"]])) dates <- seq(match(recipe$base, recipe$dates) + 1L, dates[n])
+  coverage <- core_coverage(activity, dates, recipe$max_stale)
   status <- rep("too_short", ncol(window))
   status[columns$count >= min(recipe$min_obs, n)] <- "assigned"
   # A missing price costs two returns, so half of the prices may leave only a quarter of those.
   status[
-    10 * coverage$live >= 9 * n & 2 * coverage$valued >= n & columns$count >= max(3, n / 4)
+    10 * coverage$live >= 9 * length(dates) & 2 * coverage$valued >= length(dates) &
+      columns$count >= max(3, n / 4)
   ] <- "fitted"
   constant <- columns$sd == 0 & (status != "too_short" | coverage$stale)
   status[coverage$ended] <- "ended"

@@ -13,6 +13,11 @@ assign_objects <- function(space, x, members, reduction, scale, shift, detail) {
 group_costs <- function(groups, space, x, rule, detail) {
   group <- leaf_groups(groups)
   if (all(is.na(group))) abort("groups", "There is no group to join: all are below `min_size`.")
+  if (!is.null(space[["measure"]])) {
+    return(on_own_days(space, x, function(part, objects, columns) {
+      group_costs(groups, part, objects, rule, detail)
+    }))
+  }
   own_linkage <- recipe_of(groups$tree)$linkage
   linkage <- switch(rule,
     linkage = own_linkage,
@@ -31,7 +36,7 @@ group_costs <- function(groups, space, x, rule, detail) {
     abort_geometry(linkage, "the tree uses ", quoted(space$distance))
   }
   if (geometric && !space$by_column) check_complete(x, linkage, "newdata")
-  if (geometric || own_linkage %in% traits$linkages$geometric) space$form <- "chord"
+  if (geometric || own_linkage %in% traits$linkages$geometric) space <- in_form(space, "chord")
   members <- members_by(group, space)
   if (linkage %in% c("mcquitty", "median")) {
     depth <- core_cut(groups$tree$merge, steps_made(groups$tree, groups$rule))$depth
@@ -50,9 +55,9 @@ group_costs <- function(groups, space, x, rule, detail) {
     assign_objects(
       space, x, members, reduction, if (reduction == "sum") 1 / total else 1, 0, detail
     )
-  } else if (space$by_column) {
+  } else if (space$by_column && !space$stored) {
     series_costs(groups, space, x, members, linkage, factor)
-  } else if (linkage == "ward.D") {
+  } else if (linkage == "ward.D" || space$stored) {
     costs_by_members(groups, space, x, members, linkage, factor / total, detail)
   } else {
     costs_by_centres(space, x, members, total, sqrt(factor), detail)
@@ -109,10 +114,11 @@ costs_by_centres <- function(space, x, members, total, scale, detail) {
 # same sum without the squares.
 costs_by_members <- function(groups, space, x, members, linkage, scale, detail) {
   squares <- linkage != "ward.D"
-  if (squares) space$form <- "squared"
+  if (squares) space <- in_form(space, "squared")
   tree <- groups$tree
-  # For series, ward.D's heights may hold a constant that makes them Euclidean.
-  from_heights <- linkage == "ward.D2" || (!squares && !space$by_column)
+  # For series, ward.D's heights may hold a constant that makes them Euclidean. A function has
+  # measured them anew, on the days of `x`.
+  from_heights <- (linkage == "ward.D2" && !space$stored) || (!squares && !space$by_column)
   if (from_heights && identical(linkage, tree[["recipe"]]$linkage)) {
     # Ward's heights inside a group add up to twice its scatter.
     cut <- core_cut(tree$merge, steps_made(tree, groups$rule))

@@ -132,10 +132,14 @@ cluster_count <- function(groups) {
   }
 }
 
-cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
-  groups <- core_groups(
+cut_leaves <- function(tree, rule, number = "data") {
+  core_groups(
     tree$merge, tree$height, steps_made(tree, rule), rule$min_size, if (number == "plot") tree$order
   )
+}
+
+cut_by <- function(tree, rule, number = "data", space = space_of(tree)) {
+  groups <- cut_leaves(tree, rule, number)
   names(groups$cluster) <- tree_objects(tree)$labels
   groups <- c(
     groups, list(tree = tree, rule = rule, last_number = groups$k, version = format_version)

@@ -127,7 +127,7 @@ print.hc_groups <- function(x, ...) {
   cat(
     count_text(x$k), if (x$k == 1L) " group" else " groups", " of ", count_text(sum(x$size)),
     if (recipe$kind == "series") " series" else " objects", ", by ", recipe$linkage, " linkage",
-    if (!is.null(recipe$distance)) c(" on ", recipe$distance, " distance"), "\n",
+    if (!is.null(recipe$distance)) c(" on ", distance_name(recipe), " distance"), "\n",
     sep = ""
   )
   if (anyNA(x$cluster)) cat("Without a group:", count_text(sum(is.na(x$cluster))), "\n")

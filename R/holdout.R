@@ -14,7 +14,7 @@ holdout_scores <- function(window, recipe, k) {
   }
   tree <- fit_window(space, recipe, NULL)
   late <- window[-early, tree$labels, drop = FALSE]
-  late <- residuals_of(late, market_of(late, seq_len(ncol(late))))
+  late <- core_remove_factors(late, market_of(late, seq_len(ncol(late))), NULL)
   late <- t(late)
   seen <- !is.na(late)
   late[!seen] <- 0

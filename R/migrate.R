@@ -32,6 +32,7 @@ from_format_1 <- function(x) {
   } else if (inherits(x, "hc_roll")) {
     x$recipe <- series_from_format_1(x$recipe)
     x$times <- times_at(x$recipe$times, x$recipe$days)
+    x$settings$refine <- FALSE
   } else if (inherits(x, "hclust") && is_series(x)) {
     x$recipe <- series_from_format_1(x$recipe)
   }

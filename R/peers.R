@@ -1,47 +1,77 @@
-#' The nearest members of an object's group
+#' The nearest peers of one object, or of all
 #'
-#' @param groups An `hc_groups` object.
+#' @param groups An `hc_groups` object; or a roll with trees, for its last fit.
 #' @param id The label of an object, or its position. Where labels are numbers, a number is a label.
-#' @param n The most peers to return.
+#'   By default, all objects.
+#' @param n The most peers to return for each.
 #' @param data The rows or the `dist` behind a tree that does not carry them. It is tested against
 #'   the tree, so it must be scaled or transformed as it was for the fit.
-#' @return A data frame with the columns `id`, `group` and `distance`, nearest first. The distance
-#'   is the one that [hc_spec()] states. There are no rows if the object is alone or has no group.
+#' @param within Whether peers must be of the object's own group.
+#' @return A data frame with a row for each peer, nearest first: its `id`, its `group`, and the
+#'   `distance` that [hc_spec()] states. Without `id`, a first column `of` says whose peer it is.
+#'   Series also get the `correlation` that the fit used, or else Pearson's. An object without a
+#'   group has no peers, and is nobody's.
 #' @export
 #' @examples
 #' groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
 #' hc_peers(groups, "Texas", n = 3)
-hc_peers <- function(groups, id, n = 10, data = NULL) {
-  check_given(groups, id)
-  groups <- check_groups(groups)
-  n <- check_count(if (identical(n, Inf)) length(groups$cluster) else n, "n")
-  cluster <- groups$cluster
-  own <- find_object(id, names(cluster), length(cluster))
-  peers <- setdiff(which(cluster == cluster[own], useNames = FALSE), own)
+#' head(hc_peers(groups, n = 2, within = FALSE))
+hc_peers <- function(groups, id = NULL, n = 10, data = NULL, within = TRUE) {
+  check_given(groups)
+  groups <- groups_or_last_fit(groups, "groups")
+  cluster <- unname(groups$cluster)
+  labels <- names(groups$cluster)
+  n <- check_count(if (identical(n, Inf)) length(cluster) else n, "n")
+  side <- if (check_flag(within, "within")) cluster else 0L * cluster
+  askers <- if (is.null(id)) seq_along(cluster) else find_object(id, labels, length(cluster))
+  askers <- askers[!is.na(cluster[askers])]
+  sides <- unique(side[askers])
+  candidates <- which(side %in% sides)
   space <- space_of(groups$tree, data)
-  objects <- space$objects
+  series <- returns_space(space)
+  if (!is.null(space[["measure"]])) space <- with_assigned(space)
+  objects <- objects_in(space, groups$tree, candidates)
+  by_side <- function(x) unname(split(objects[x], factor(side[x], sides)))
+  found <- core_peers(space, by_side(askers), by_side(candidates), n, space$labels)
+  of <- match(found$of, objects)
+  peer <- match(found$peer, objects)
+  name <- function(x) if (is.null(labels)) x else labels[x]
+  result <- list(of = name(of), id = name(peer), group = cluster[peer], distance = found$distance)
   if (is_series(groups$tree)) {
-    status <- groups$tree$recipe$status
-    objects <- c(objects, space$assigned)[
-      match(seq_along(status), c(which(status == "fitted"), which(status == "assigned")))
-    ]
-    lacking <- intersect(which(is.na(objects)), c(if (length(peers)) own, peers))
-    if (length(lacking)) {
-      abort(
-        "labels", "`data` lacks ", name_items(lacking, names(cluster), "series", "series"),
-        ". Pass the distances of all series."
-      )
-    }
+    result$correlation <- peer_correlations(groups$tree$recipe, series, found)
   }
-  distance <- core_pair_distances(
-    space, rep(objects[own], length(peers)), objects[peers], space$labels
-  )
-  nearest <- utils::head(order(distance), n)
-  peers <- peers[nearest]
-  list2DF(list(
-    id = if (is.null(names(cluster))) peers else names(cluster)[peers],
-    group = unname(cluster[peers]), distance = distance[nearest]
-  ))
+  list2DF(lapply(result[c(is.null(id), rep(TRUE, length(result) - 1L))], `[`, order(of)))
+}
+
+# The place in a space of each object of the groups. Those that are `needed` must have one.
+objects_in <- function(space, tree, needed) {
+  if (!is_series(tree)) {
+    return(space$objects)
+  }
+  status <- tree$recipe$status
+  objects <- c(space$objects, space$assigned)[
+    match(seq_along(status), c(which(status == "fitted"), which(status == "assigned")))
+  ]
+  lacking <- intersect(which(is.na(objects)), needed)
+  if (length(lacking)) {
+    abort(
+      "labels", "`data` lacks ", name_items(lacking, names(status), "series", "series"),
+      ". Pass the distances of all series."
+    )
+  }
+  objects
+}
+
+# Other distances that were given as `data` tell nothing of correlations.
+peer_correlations <- function(recipe, series, found) {
+  if (has_correlations(recipe)) {
+    chords <- recipe$distance == "mantegna" || measures_chords(recipe)
+    1 - if (chords) found$distance^2 / 2 else found$distance
+  } else if (series$stored) {
+    rep(NA_real_, length(found$of))
+  } else {
+    1 - core_pair_distances(as_correlations(series), found$of, found$peer, series$labels)
+  }
 }
 
 find_object <- function(id, labels, count) {

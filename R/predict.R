@@ -51,7 +51,7 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
     abort("argument", "`newdata` is missing. The fitted groups are in `$cluster`.")
   }
   space <- space_of(groups$tree, data)
-  if (space$stored) {
+  if (space$stored && is.null(space[["measure"]])) {
     abort("no_data", "New rows cannot be measured against a `dist`. Fit `hc_tree()` on the rows.")
   }
   recipe <- recipe_of(groups$tree)
@@ -89,6 +89,11 @@ read_new_rows <- function(newdata, recipe, space) {
 }
 
 is_outlier <- function(groups, space, x, assigned) {
+  if (!is.null(space[["measure"]])) {
+    return(on_own_days(space, x, function(part, objects, columns) {
+      list(is_outlier(groups, part, objects, assigned[columns]))
+    })[[1L]])
+  }
   group <- leaf_groups(groups)
   members <- thin_members(members_by(group, space), 2000)
   if (!is.null(members$unit)) members$mass <- members$mass / members$unit
@@ -99,7 +104,13 @@ is_outlier <- function(groups, space, x, assigned) {
   if (!length(new)) {
     return(outlier)
   }
-  chosen <- if (space$by_column) x[, new, drop = FALSE] else x[new, , drop = FALSE]
+  chosen <- if (space$stored) {
+    x[new]
+  } else if (space$by_column) {
+    x[, new, drop = FALSE]
+  } else {
+    x[new, , drop = FALSE]
+  }
   numbers <- group[members$leaves[cumsum(members$sizes)]]
   counts <- tabulate(match(assigned, numbers), length(numbers))
   labels <- dimnames(chosen)[[1L + space$by_column]]

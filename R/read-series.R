@@ -3,6 +3,9 @@
 
 # `roles` may name the `time`, `id` and `value` columns. Those that it leaves out are inferred.
 read_series <- function(x, arg, roles = list(), tz = NULL) {
+  if (inherits(x, "hc_dataset")) {
+    return(x)
+  }
   load_methods(x)
   times <- NULL
   if (inherits(x, "zoo")) {
@@ -34,7 +37,10 @@ read_series <- function(x, arg, roles = list(), tz = NULL) {
   attributes(values) <- list(dim = dim(values), dimnames = list(NULL, series_names(values, arg)))
   order <- order(keys)
   if (is.unsorted(order)) values <- values[order, , drop = FALSE]
-  list(values = values, times = times_at(times, order), order = order, roles = series$roles)
+  structure(
+    list(values = values, times = times_at(times, order), order = order, roles = series$roles),
+    class = "hc_dataset"
+  )
 }
 
 times_of_rows <- function(values, arg, tz) {

@@ -17,7 +17,7 @@ kind_of <- function(recipe) {
     series = list(
       validate = validate_series_recipe, fits = fits_series, space = series_space,
       read_new = read_new_series,
-      refit = refit_series, choices = c("distance", "transform", "window", "remove", "min_obs"),
+      refit = refit_series, choices = c(series_choices, "window", "remove"),
       spec = series_spec
     ),
     dist = ,
@@ -39,8 +39,12 @@ new_hclust <- function(fields, labels, method, call, metric) {
   tree
 }
 
+distance_name <- function(recipe) {
+  if (is.null(recipe[["measure"]])) recipe[["distance"]] else "custom"
+}
+
 new_tree <- function(fields, labels, recipe, data, call = NULL) {
-  tree <- new_hclust(fields, labels, recipe$linkage, call, recipe[["distance"]])
+  tree <- new_hclust(fields, labels, recipe$linkage, call, distance_name(recipe))
   recipe$version <- format_version
   tree$recipe <- recipe
   tree$data <- data
@@ -124,20 +128,32 @@ validate_rows_recipe <- function(recipe, n, arg) {
   )
 }
 
+is_removal <- function(remove, rows) {
+  if (is.matrix(remove)) {
+    is_matrix(remove, "double", rows) && is.character(colnames(remove))
+  } else if (is.null(names(remove))) {
+    is.null(remove) || is_choice(remove, c("market", "mean"))
+  } else {
+    is_vector(remove, "character") && !any(is_blank(remove))
+  }
+}
+
 # What a roll shares with the tree of one window.
 validate_series_method <- function(recipe, cause, arg) {
   validate_method(recipe, cause, arg)
-  remove <- recipe[["remove"]]
   check_fields(
     cause, arg,
     transform = is_choice(recipe[["transform"]], transform_names),
     min_obs = is_count(recipe[["min_obs"]], 3),
     max_stale = identical(recipe[["max_stale"]], Inf) || is_count(recipe[["max_stale"]]),
     times = is_times(recipe[["times"]]),
-    remove = is.null(remove) || identical(remove, "market") ||
-      (is_matrix(
-        remove, "double", length(time_keys(recipe$times))
-      ) && is.character(colnames(remove))),
+    remove = is_removal(recipe[["remove"]], length(time_keys(recipe$times))),
+    period = is.null(recipe[["period"]]) || (is_choice(recipe$period, period_names) &&
+      !is.null(recipe$times$wall) && recipe$transform != "none"),
+    until = is.null(recipe[["until"]]) || (is_finite(recipe$until, 1L) && abs(recipe$until) < 1e12),
+    halflife = is.null(recipe[["halflife"]]) || is_halflife(recipe$halflife),
+    volatility = is.null(recipe[["volatility"]]) || is_halflife(recipe$volatility),
+    measure = is.null(recipe[["measure"]]) || is.function(recipe$measure),
     roles = is.null(recipe[["roles"]]) ||
       (is.list(recipe$roles) && all(vapply(recipe$roles, is_names, NA)) &&
         sum(names(recipe$roles) %in% names(role_phrases)) == length(recipe$roles)),

@@ -9,8 +9,14 @@
 hc_asof <- function(roll, dates) {
   check_given(roll, dates)
   roll <- check_roll(roll)
+  fits <- fits_in_effect(roll, dates)
+  `rownames<-`(roll$group[fits, , drop = FALSE], names(fits))
+}
+
+# The number of the fit, or NA, named by date.
+fits_in_effect <- function(roll, dates, arg = "dates") {
   times <- roll$times
-  asked <- read_moments(dates, times, "dates")
+  asked <- read_moments(dates, times, arg)
   # Groups take effect as an observation starts, and were fitted on earlier ones.
   observation <- count_by(times, asked, starts_at)
   if (times$unit == "stamp") {
@@ -33,26 +39,36 @@ hc_asof <- function(roll, dates) {
   if (any(later)) {
     further <- observations_after(times, asked, final, field)
     observation[later] <- length(times[[field]]) + further[later]
-    warn_if_outdated(times, asked, field, roll$settings)
+    warn_if_outdated(roll, asked, field, arg)
   }
   fit <- findInterval(observation, roll$ends + roll$settings$lag)
-  result <- roll$group[replace(fit, fit == 0L, NA), , drop = FALSE]
   if (!is.null(asked$wall)) {
     asked <- list(unit = if (times$unit == "stamp") "stamp" else "date", wall = asked$wall)
   }
-  rownames(result) <- format(as_times(asked), trim = TRUE)
-  result
+  stats::setNames(replace(fit, fit == 0L, NA), format(as_times(asked), trim = TRUE))
+}
+
+# In observations.
+fit_spacing <- function(roll) {
+  every <- roll$settings$every
+  if (is.numeric(every) && is.null(roll$recipe[["period"]])) {
+    every
+  } else if (length(roll$ends) > 1L) {
+    max(diff(roll$ends))
+  } else {
+    roll$ends
+  }
 }
 
 # By then the groups would have been fitted again, and series may have ended.
-warn_if_outdated <- function(times, asked, field, settings) {
+warn_if_outdated <- function(roll, asked, field, arg) {
+  times <- roll$times
   steps <- diff(times[[field]])
-  horizon <- max(times[[field]]) + max(steps) + (
-    max(settings$every, 10L) + settings$lag
-  ) * mean(steps)
+  ahead <- max(fit_spacing(roll), 10L) + roll$settings$lag
+  horizon <- max(times[[field]]) + max(steps) + ahead * mean(steps)
   if (max(asked[[field]]) > horizon) {
     warn(
-      "outdated", "`dates` goes on long after the data, which ends at ",
+      "outdated", "`", arg, "` goes on long after the data, which ends at ",
       time_text(times, length(steps) + 1L),
       ", so the last groups are out of date there. Run `hc_roll()` on newer data."
     )
@@ -86,7 +102,6 @@ observations_after <- function(times, asked, final, field) {
   if (keys[1L] %in% keys[-1L]) pmin(count, listed) else count
 }
 
-# Day 4 of R's calendar is a Monday.
 weekdays_to <- function(day) (day - 4) %/% 7 * 5 + pmin((day - 4) %% 7, 4)
 
 # Whole months. From late in a month, a month is complete at the end of the next.

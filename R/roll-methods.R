@@ -58,13 +58,17 @@ roll_spec <- function(roll) {
       if (settings$has_universe) ", in a point-in-time universe"
     ),
     window = paste0(
-      length(roll$ends), " windows of ", settings$window, " observations, one every ",
-      settings$every,
-      ", ending ", span[1L], " to ", span[2L], "; each takes effect ", settings$lag, " later"
+      length(roll$ends), " windows of ", paste(settings$window, collapse = " to "), " ",
+      c(roll$recipe[["period"]], "observation")[1L], "s, one ",
+      if (settings$every == "dates") "on each date given" else paste("every", settings$every),
+      ", ending ", span[1L], " to ", span[2L], "; each takes effect ", settings$lag,
+      if (settings$lag == 1L) " observation" else " observations", " later"
     ),
     cut = paste0(
       "k = ", settings$k,
       if (settings$min_size > 1L) paste(", groups of at least", settings$min_size),
+      if (settings$refine) ", then each series moved to the group whose mean it tracks best",
+      if (settings$refine && !is.null(settings$margin)) ", starting from the groups in effect",
       if (!is.null(settings$margin)) paste(", moves need a margin of", settings$margin)
     ),
     exclusions = if (length(left_out)) {
@@ -74,51 +78,45 @@ roll_spec <- function(roll) {
 }
 
 #' @export
-plot.hc_roll <- function(x, main = "Groups over time", ...) {
+tidy.hc_roll <- function(x, ...) {
   roll <- check_roll(x, "x")
-  # Series that end up together lie together, and then those that were together before.
-  order <- do.call(order, c(rev(asplit(roll$group, 1L)), decreasing = TRUE))
-  group <- roll$group[, order, drop = FALSE]
-  numbers <- unique(c(group[nrow(group), ], group))
-  numbers <- numbers[!is.na(numbers)]
-  shown <- as_times(roll$times, starts_at)
-  times <- as.double(shown)
-  starts <- times[pmin(roll$ends + roll$settings$lag, length(times))]
-  pace <- roll$settings$every * mean(diff(times))
-  edges <- c(
-    starts + cumsum(duplicated(starts)) * pace, max(starts) + (sum(duplicated(starts)) + 1) * pace
+  cells <- which(!is.na(t(roll$group)))
+  fit <- (cells - 1L) %/% ncol(roll$group) + 1L
+  group <- t(roll$group)[cells]
+  key <- fit + nrow(roll$group) * as.double(group)
+  first <- which(!duplicated(key))
+  first <- first[order(fit[first], group[first])]
+  central <- if (!is.null(roll[["medoid"]])) which(t(roll$medoid)[cells])
+  medoid <- cells[central[match(key[first], key[central])]]
+  data.frame(
+    lapply(fit_dates(roll), `[`, fit[first]),
+    group = group[first], size = tabulate(match(key, key[first]), length(first)),
+    medoid = colnames(roll$group)[(medoid - 1L) %% ncol(roll$group) + 1L][seq_along(first)]
   )
-  labelled <- ncol(group) <= 60L
-  labels <- shorten(colnames(group), 16L)
-  old <- graphics::par(
-    mar = c(4, if (labelled) 1.5 + 0.45 * max(nchar(labels)) else 2.5, 3, 3), mgp = c(2.3, 0.6, 0)
-  )
-  on.exit(graphics::par(old))
-  plot(
-    shown[1L] + (range(edges) - times[1L]), c(0.5, ncol(group) + 0.5),
-    type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = "In effect on", ylab = "", main = main,
-    ...
-  )
-  if (length(numbers)) {
-    graphics::image(
-      edges, 0:ncol(group) + 0.5, array(match(group, numbers), dim(group)),
-      col = distinct_colours(length(numbers)), breaks = 0:length(numbers) + 0.5, add = TRUE
-    )
+}
+
+# One fit of a roll, in the shape of groups: a `tree` that has its data, and the `cluster`.
+roll_fit <- function(roll, i = length(roll$ends), arg = "x") {
+  if (is.null(roll[["trees"]]) || is.null(roll[["data"]])) {
+    abort("no_data", "This needs the roll's trees. Run `hc_roll()` with `keep_trees = TRUE`.")
   }
-  if (labelled) {
-    graphics::axis(
-      2, seq_along(labels), labels,
-      las = 1, tick = FALSE, cex.axis = 0.7, gap.axis = 0
-    )
-  } else {
-    graphics::mtext(paste(count_text(ncol(group)), "series, sorted by their last group"), 2, 1)
+  if (is.null(roll$trees[[i]])) {
+    abort("too_few", "The last window has too few series for a tree. Use an earlier `end`.")
   }
-  runs <- rle(unname(group[nrow(group), ]))
-  graphics::axis(
-    4, cumsum(runs$lengths) - runs$lengths / 2 + 0.5, runs$values,
-    las = 1, tick = FALSE,
-    cex.axis = 0.7, gap.axis = 0
+  tree <- check_tree(roll$trees[[i]], paste0(arg, "$trees[[", i, "]]"))
+  status <- tree[["recipe"]][["status"]]
+  check_fields(
+    "roll", arg,
+    trees = identical(names(status), colnames(roll$group)) &&
+      length(time_keys(tree$recipe$times)) <= nrow(roll$data) &&
+      all(is.na(roll$group[i, !has_group(status)]))
   )
-  graphics::mtext("Last group", 4, 1.8)
-  invisible(x)
+  # Its rows after the window are never read.
+  tree$data <- roll$data
+  list(tree = tree, cluster = stats::setNames(roll$group[i, ], names(status)))
+}
+
+# For functions that take groups, or else the last fit of a roll.
+groups_or_last_fit <- function(x, arg) {
+  if (inherits(x, "hc_roll")) roll_fit(check_roll(x, arg), arg = arg) else check_groups(x, arg)
 }

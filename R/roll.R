@@ -40,11 +40,11 @@
 #' plot(roll)
 hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, margin = NULL, ...,
                     workers = NULL, time = NULL, id = NULL, value = NULL, tz = NULL,
-                    max_stale = 10) {
+                    max_stale = 10, refine = FALSE, keep_trees = FALSE) {
   check_given(x, k)
   settings <- list(
-    k = check_count(k, "k"), window = check_count(window, "window", 3),
-    every = check_count(every, "every"), lag = check_count(lag, "lag"), margin = margin
+    k = check_count(k, "k"), window = check_window(window), every = every,
+    lag = check_count(lag, "lag"), margin = margin, refine = check_flag(refine, "refine")
   )
   if (!is.null(margin) && (!is_number(margin) || margin < 0)) {
     abort("argument", "`margin` must be one number, 0 or more, not ", describe(margin), ".")
@@ -52,22 +52,36 @@ hc_roll <- function(x, k, window = 252, every = 21, lag = 1, universe = NULL, ma
   reading <- list(
     time = time, id = id, value = value, tz = tz, universe = universe, max_stale = max_stale
   )
-  job <- roll_job(x, settings, reading, ...)
-  ends <- seq(settings$window, nrow(job$values), by = settings$every)
-  fits <- map_tasks(as.list(ends), "fit_roll_window", job, workers, "Fitting windows")
-  history <- chain_fits(fits, margin)
-  in_given_order <- function(by_fit) {
-    `colnames<-`(t(by_fit[job$given, , drop = FALSE]), colnames(job$values)[job$given])
+  job <- roll_job(x, settings, reading, check_flag(keep_trees, "keep_trees"), ...)
+  fits <- map_tasks(
+    as.list(job$ends), "fit_roll_window", job[names(job) != "data"], workers, "Fitting windows",
+    fit_linker(job$settings)
+  )
+  by_fit <- function(part) {
+    rows <- do.call(rbind, lapply(fits, `[[`, part))[, job$given, drop = FALSE]
+    `colnames<-`(rows, colnames(job$values)[job$given])
   }
   recipe <- job$recipe
   recipe$universe <- NULL
   roll <- structure(list(
-    group = in_given_order(history$group), status = in_given_order(history$status), ends = ends,
+    group = by_fit("group"), status = by_fit("status"), medoid = by_fit("medoid"), ends = job$ends,
     times = times_at(recipe$times, recipe$days), recipe = recipe, settings = job$settings,
     version = format_version
   ), class = "hc_roll")
+  if (keep_trees) {
+    roll$trees <- stats::setNames(lapply(fits, `[[`, "tree"), time_text(roll$times, roll$ends))
+    roll$data <- job$data
+  }
   report_left_out(roll)
   roll
+}
+
+check_window <- function(window) {
+  if (!is.numeric(window) || length(window) != 2L) {
+    return(check_count(window, "window", 3))
+  }
+  least <- check_count(window[1L], "window[1]", 3)
+  unique(c(least, check_count(window[2L], "window[2]", least)))
 }
 
 # Those outside the universe were left out on request.
@@ -80,91 +94,85 @@ report_left_out <- function(roll) {
   }
   left <- which(roll$status %in% c("too_short", "ended", "constant"))
   status <- stats::setNames(roll$status[left], colnames(roll$status)[col(roll$status)[left]])
-  report_status(status, roll$recipe, roll$settings$window, "Left out of some fits:\n")
+  report_status(status, roll$recipe, roll$settings$window[1L], "Left out of some fits:\n")
 }
 
-# Every transform looks only backwards, so it is applied once to all the data.
-roll_job <- function(x, settings, reading, ..., linkage = "ward.D2", distance = "spearman",
-                     transform = "none", end = NULL, remove = NULL, min_obs = 60, min_size = 1) {
+# Every transform looks only backwards, so it is applied once to all the data. The recipe's days
+# are all the observations, among which the fits have their `ends`. Series go by name.
+roll_job <- function(x, settings, reading, keep_trees, ..., linkage = "ward.D2",
+                     distance = "spearman", transform = "none", end = NULL, remove = NULL,
+                     min_obs = 60, min_size = 1, period = NULL, halflife = NULL, volatility = NULL) {
   check_no_dots(...)
   settings$min_size <- check_count(min_size, "min_size")
   settings$has_universe <- !is.null(reading$universe)
-  series <- open_series(x, c(reading, list(
+  given <- c(reading, list(
     linkage = linkage, distance = distance, transform = transform, end = end, remove = remove,
-    min_obs = min_obs
-  )))
+    min_obs = min_obs, period = period, halflife = halflife, volatility = volatility
+  ))
+  series <- open_series(read_given(x, given), given)
   calendar <- series$calendar
   check_count(settings$k, "k", most = ncol(series$values))
-  place_window(series$recipe, calendar, settings$window)
-  recipe <- place_window(series$recipe, calendar)
+  place_window(series$recipe, calendar, settings$window[1L])
+  recipe <- place_window(series$recipe, calendar, rows = calendar$observed)
+  ends <- fit_ends(settings, recipe, calendar)
+  settings$every <- ends$every
   sorted <- name_order(colnames(series$values))
-  values <- columns_of(window_values(calendar$values, recipe), sorted)
+  values <- columns_of(calendar$values, sorted)
+  # The periods of a window depend on where it ends.
+  if (is.null(period)) {
+    values <- window_values(values, recipe)
+  } else {
+    check_values(values, recipe$transform, "x")
+  }
   if (missing(transform)) check_not_prices(values)
   if (settings$has_universe) recipe$universe <- columns_of(recipe$universe, sorted)
+  calendar$values <- NULL
+  calendar$activity <- columns_of(calendar$activity, sorted)
   list(
-    values = values, activity = columns_of(calendar$activity, sorted), recipe = recipe,
-    settings = settings, given = order(sorted)
+    values = values, calendar = calendar, recipe = recipe, settings = settings, ends = ends$at,
+    given = order(sorted), data = if (keep_trees) series$values, keep_trees = keep_trees
   )
 }
 
-# The groups of one window, numbered afresh, and with a margin each series' mean correlation with
-# each.
-fit_roll_window <- function(job, end) {
-  settings <- job$settings
-  rows <- seq(to = end, length.out = settings$window)
-  recipe <- job$recipe
-  recipe$days <- recipe$days[rows]
-  window <- job$values[rows, , drop = FALSE]
-  space <- window_space(window, window_status(window, job$activity, recipe), recipe)
-  fit <- list(group = rep(NA_integer_, ncol(window)))
-  n <- length(space$objects)
-  if (n >= max(settings$k, 2L)) {
-    rule <- list(k = settings$k, min_size = settings$min_size, steps = n - settings$k)
-    groups <- cut_by(fit_window(space, recipe, space$x), rule, space = space)
-    fit$group <- unname(groups$cluster)
-    if (!is.null(settings$margin) && groups$k > 0L) {
-      fit$affinity <- matrix(NA_real_, ncol(window), groups$k)
-      fit$affinity[has_group(space$status), ] <- mean_correlations(space, leaf_groups(groups))
-    }
+# The observations `at` which fits end, and what is recorded of `every`.
+fit_ends <- function(settings, recipe, calendar) {
+  every <- settings$every
+  days <- recipe$days
+  closing <- function(unit) match(closing_rows(recipe, days, calendar$observed, unit), days)
+  if (is.factor(every)) every <- as.character(every)
+  if (is_time(every) || holds_times(every) || length(every) > 1L) {
+    ends <- ends_on_dates(every, recipe, calendar)
+    every <- "dates"
+  } else if (is.character(every)) {
+    every <- match_choice(every, period_names, "every")
+    check_dated(recipe$times, "every", "Give a number of observations.")
+    ends <- closing(every)
+  } else {
+    every <- check_count(every, "every")
+    ends <- if (is.null(recipe[["period"]])) seq_along(days) else closing(recipe$period)
   }
-  fit$status <- status_of(space$status, fit$group)
-  fit
+  enough <- function(end) {
+    rows <- usable_rows(calendar, recipe, days[end])
+    count_observations(calendar, recipe, rows) >= settings$window[1L]
+  }
+  first <- Position(enough, ends)
+  if (is.na(first)) {
+    abort(
+      "window", "No fit has a full `window` of ", count_text(settings$window[1L]),
+      " observations and ends within the data. Use a shorter `window`, or another `every`."
+    )
+  }
+  list(at = ends[seq(first, length(ends), if (is.numeric(every)) every else 1L)], every = every)
 }
 
-# Of each series in a space with the fitted members of each group, other than itself.
-mean_correlations <- function(space, group) {
-  if (!is_complement(space$distance)) space$metric <- "pearson"
-  space$form <- "natural"
-  members <- members_by(group, space)
-  own <- matrix(0, ncol(space$x), length(members$sizes))
-  own[cbind(members$objects, group[members$leaves])] <- 1
-  others <- rep(members$sizes, each = nrow(own)) - own
-  ifelse(others > 0, 1 - core_group_sums(space, members, space$labels) / others, NA)
-}
-
-# Carries numbers from each fit to the next. Returns `group` and `status`, series by fits.
-chain_fits <- function(fits, margin) {
-  before <- rep(NA_integer_, length(fits[[1L]]$group))
-  last_number <- 0L
-  for (i in seq_along(fits)) {
-    fit <- fits[[i]]
-    numbers <- best_numbers(fit$group, before, max(0L, fit$group, na.rm = TRUE))
-    fresh <- which(is.na(numbers))
-    numbers[fresh] <- last_number + seq_along(fresh)
-    last_number <- last_number + length(fresh)
-    group <- numbers[fit$group]
-    if (!is.null(fit$affinity)) {
-      with_group <- function(g) fit$affinity[cbind(seq_along(g), g)]
-      held <- which(
-        group != before & with_group(fit$group) - with_group(match(before, numbers)) < margin
-      )
-      group[held] <- before[held]
-      fits[[i]]$status[held] <- "held"
-    }
-    before <- fits[[i]]$group <- group
+# The last observation that is known on each date. Dates that are still to come are left out.
+ends_on_dates <- function(dates, recipe, calendar) {
+  times <- times_at(recipe$times, recipe$days)
+  asked <- read_moments(dates, times, "every")
+  past <- if (is.null(asked$wall)) {
+    asked$number <= max(recipe$times$number)
+  } else {
+    known_at(asked) <= seen_until(recipe, calendar$observed)
   }
-  list(
-    group = do.call(cbind, lapply(fits, `[[`, "group")),
-    status = do.call(cbind, lapply(fits, `[[`, "status"))
-  )
+  setdiff(sort(count_by(times, asked)[past]), 0L)
 }

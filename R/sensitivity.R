@@ -40,16 +40,11 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL, 
   }
   changes$order <- row_orders(orders, groups, alone = !length(changes))
   tasks <- unlist(Map(function(choice, values) {
-    if (is.null(values) || length(dim(values)) || !is.vector(values) && !is.factor(values)) {
-      values <- list(values)
-    }
+    if (is_one_value(choice, values)) values <- list(values)
     lapply(values, function(value) list(choice = choice, value = value))
   }, names(changes), changes, USE.NAMES = FALSE), recursive = FALSE)
   if (!length(tasks)) abort("argument", "Name a choice to vary, as in `linkage = \"average\"`.")
   results <- map_tasks(tasks, "compare_variant", groups, workers, "Refitting")
-  value_text <- function(value) {
-    if (is.null(value)) "none" else if (length(value) == 1L) format(value) else "factors"
-  }
   variants <- data.frame(
     choice = vapply(tasks, `[[`, "", "choice"),
     value = vapply(tasks, function(task) value_text(task$value), ""),
@@ -61,6 +56,25 @@ hc_sensitivity <- function(groups, ..., shift = c(-1, -5, -21), workers = NULL, 
     list(variants = variants, overlap = overlap, version = format_version),
     class = "hc_sensitivity"
   )
+}
+
+is_one_value <- function(choice, values) {
+  regions <- choice == "remove" && is.atomic(values) && !is.null(names(values))
+  is.null(values) || length(dim(values)) || regions || !is.vector(values) && !is.factor(values)
+}
+
+value_text <- function(value) {
+  if (is.null(value)) {
+    "none"
+  } else if (is.function(value)) {
+    "a function"
+  } else if (length(value) == 1L) {
+    format(value)
+  } else if (is.character(value) || is.factor(value)) {
+    "regions"
+  } else {
+    "factors"
+  }
 }
 
 # The seeds of the shuffles to try. By default there are some where ties make the order matter, or
@@ -141,14 +155,22 @@ refit_objects <- function(tree, choice, value) {
 }
 
 refit_series <- function(tree, choice, value) {
-  recipe <- change_method(tree$recipe, choice, value)
-  if (choice == "transform") recipe$transform <- match_choice(value, transform_names, "transform")
-  if (choice == "min_obs") recipe$min_obs <- check_count(value, "min_obs", 3)
+  recipe <- before <- tree$recipe
+  if (choice %in% c("linkage", series_choices)) {
+    recipe <- check_series_method(choose_for_series(recipe, choice, value))
+  }
   calendar <- read_calendar(tree$data, recipe)
   if (choice == "remove") recipe$remove <- read_removal(value, recipe, calendar)
+  if (choice == "period" && is.matrix(recipe$remove)) {
+    abort("frequency", "The factors in `remove` fit one `period` only. Fit again with others.")
+  }
   back <- if (choice == "shift") -value else 0L
   size <- if (choice == "window") {
     check_count(value, "window", 3)
+  } else if (choice == "period") {
+    # The window keeps its span.
+    rows <- usable_rows(calendar, recipe)
+    sum(rows[-1L] > c(before[["base"]], 0L)[1L])
   } else {
     min(length(recipe$days), count_observations(calendar, recipe) - back)
   }

@@ -34,14 +34,48 @@ check_pace <- function(other, rows, arg) {
   if (isTRUE(stats::median(abs(diff(filled[rows[!is.na(rows)]]))) > 1)) abort_finer(arg)
 }
 
-# NULL, "market", or the factors on each row of the data.
+# NULL, "market", "mean", a named vector of regions, or the factors on each row of the data.
 read_removal <- function(remove, recipe, calendar) {
   if (is.null(remove) || is.character(remove) && length(remove) == 1L) {
-    return(if (!is.null(remove)) match_choice(remove, "market", "remove"))
+    return(if (!is.null(remove)) match_choice(unname(remove), c("market", "mean"), "remove"))
+  }
+  is_text <- function(x) is.character(x) || is.factor(x)
+  columns <- if (is.data.frame(remove)) remove else list(remove)
+  if (all(vapply(columns, is_text, NA)) && !is.matrix(remove)) {
+    return(read_regions(remove, colnames(calendar$values)))
   }
   factors <- read_like(remove, recipe, "remove", "time")
+  if (!is.null(recipe[["period"]])) {
+    return(factors_by_period(factors, recipe, calendar))
+  }
   rows <- rows_beside(factors, recipe, "remove")
   check_pace(factors, rows[calendar$observed], "remove")
+  factors$values[rows, , drop = FALSE]
+}
+
+read_regions <- function(regions, series) {
+  regions <- read_values(regions, new_objects(length(series), series, "`x`"), "remove")
+  if (is.null(names(regions))) {
+    abort("labels", "The regions in `remove` need the names of the series. Use `setNames()`.")
+  }
+  regions <- stats::setNames(trimws(as_text(regions)), names(regions))
+  regions <- regions[!is_blank(regions) & !is_blank(names(regions))]
+  check_unique(names(regions), "`remove`")
+  # "Asia" and "asia" are one region.
+  regions[] <- regions[match(tolower(regions), tolower(regions))]
+  regions
+}
+
+factors_by_period <- function(factors, recipe, calendar) {
+  if (is.null(factors$times$wall)) {
+    abort("dates", "With `period`, `remove` needs a date for each ", recipe$period, ". Add them.")
+  }
+  filled <- which(rowSums(!is.na(factors$values)) > 0)
+  own <- period_of(times_at(on_clock_of(factors$times, recipe$times), filled), recipe$period)
+  if (anyDuplicated(own)) abort_finer("remove")
+  rows <- rep(NA_integer_, length(recipe$times$wall))
+  closing <- times_at(recipe$times, calendar$closing)
+  rows[calendar$closing] <- filled[match(period_of(closing, recipe$period), own)]
   factors$values[rows, , drop = FALSE]
 }
 

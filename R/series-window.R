@@ -2,20 +2,64 @@
 
 transform_names <- c("none", "log_return", "return", "change")
 
-# Reads the data of hc_series() or hc_roll() through `end`. Returns its `values`, its `calendar`,
-# and a `recipe` that has no window yet. `given` holds those functions' arguments by name.
-open_series <- function(x, given) {
-  recipe <- c(list(kind = "series"), check_method(given$linkage, given$distance, 2), list(
-    transform = match_choice(given$transform, transform_names, "transform"),
-    min_obs = check_count(given$min_obs, "min_obs", 3),
-    max_stale = if (identical(given$max_stale, Inf)) {
-      Inf
-    } else {
-      check_count(given$max_stale, "max_stale")
-    },
-    tz = check_zone(given$tz)
-  ))
-  series <- read_series(x, "x", Filter(Negate(is.null), given[c("time", "id", "value")]), recipe$tz)
+series_choices <- c("distance", "transform", "min_obs", "period", "halflife", "volatility")
+
+# Sets one choice of a recipe, which check_series_method() then tests against the others.
+choose_for_series <- function(recipe, choice, value) {
+  if (choice == "distance") {
+    recipe$measure <- if (is.function(value)) value
+    # Until a function has been called, it is taken to give correlations.
+    if (is.function(value)) value <- "pearson"
+  }
+  recipe[[choice]] <- switch(choice,
+    linkage = match_linkage(value),
+    distance = match_metric(value, choice),
+    transform = match_choice(value, transform_names, choice),
+    min_obs = check_count(value, choice, 3),
+    period = if (!is.null(value)) match_choice(value, period_names, choice),
+    halflife = ,
+    volatility = check_halflife(value, choice)
+  )
+  recipe
+}
+
+check_series_method <- function(recipe) {
+  method <- check_method(recipe$linkage, recipe$distance, 2)
+  recipe[["beta"]] <- NULL
+  recipe[names(method)] <- method
+  if (!is.null(recipe[["halflife"]]) && !is_euclidean(recipe$distance)) {
+    abort(
+      "argument", "`halflife` needs a correlation, cosine or Euclidean `distance`, not ",
+      quoted(recipe$distance), ". Use one of those, or `halflife = NULL`."
+    )
+  }
+  if (!is.null(recipe[["period"]])) {
+    check_dated(recipe$times, "period", "Leave `period` out.")
+    if (recipe$transform == "none") {
+      abort(
+        "argument", "`period` takes the last price of each ", recipe$period, ", so `x` must hold ",
+        "prices and `transform` must be set. Compound returns into prices first."
+      )
+    }
+  }
+  recipe
+}
+
+# `given` holds the arguments of hc_series() or hc_roll() by name.
+read_given <- function(x, given) {
+  read_series(x, "x", Filter(Negate(is.null), given[c("time", "id", "value")]), check_zone(given$tz))
+}
+
+# Takes a dataset of series through `end`. Returns its `values`, its `calendar`, and a `recipe` that
+# has no window yet.
+open_series <- function(series, given) {
+  recipe <- list(kind = "series", p = 2, tz = given$tz)
+  for (choice in c("linkage", series_choices)) recipe <- choose_for_series(recipe, choice, given[[choice]])
+  recipe$max_stale <- if (identical(given$max_stale, Inf)) {
+    Inf
+  } else {
+    check_count(given$max_stale, "max_stale")
+  }
   values <- series$values
   known <- if (is.null(given$end)) nrow(values) else count_known(series$times, given$end)
   if (!known && nrow(values)) {
@@ -27,6 +71,10 @@ open_series <- function(x, given) {
   if (known < nrow(values)) values <- values[seq_len(known), , drop = FALSE]
   recipe$times <- times_at(series$times, seq_len(known))
   recipe$order <- series$order
+  recipe <- check_series_method(recipe)
+  # Periods that have run out by `end` are over, whatever the calendar has shown so far.
+  end <- if (!is.null(given$end)) read_moments(given$end, series$times, "end")
+  if (!is.null(end$wall)) recipe$until <- round(known_at(end))
   recipe$roles <- series$roles
   if (!is.null(given$universe)) {
     recipe$universe <- read_universe(given$universe, recipe, colnames(values))
@@ -42,11 +90,16 @@ open_series <- function(x, given) {
   list(values = values, calendar = calendar, recipe = recipe)
 }
 
-# The transformed values on the days of a recipe. A change across a missing price is missing.
+# The transformed values on the days of a recipe. A change across a missing price is missing. The
+# values are checked, unless `arg` is NULL.
 window_values <- function(values, recipe, arg = "x") {
   rows <- c(recipe[["base"]], recipe$days)
-  if (length(rows) < nrow(values)) values <- values[rows, , drop = FALSE]
-  check_values(values, recipe$transform, arg)
+  if (!is.null(recipe[["period"]])) {
+    values <- last_prices(values, rows, recipe)
+  } else if (length(rows) < nrow(values)) {
+    values <- values[rows, , drop = FALSE]
+  }
+  if (!is.null(arg)) check_values(values, recipe$transform, arg)
   if (recipe$transform == "none") {
     return(values)
   }
@@ -59,34 +112,6 @@ window_values <- function(values, recipe, arg = "x") {
   )
 }
 
-# What to regress out on the days of the window, or NULL. The market is that of the fitted series.
-window_factors <- function(window, fitted, recipe) {
-  remove <- recipe[["remove"]]
-  if (!is.matrix(remove)) {
-    return(if (!is.null(remove)) market_of(window, fitted))
-  }
-  factors <- remove[recipe$days, , drop = FALSE]
-  lacking <- which(!is.finite(rowSums(factors)))
-  if (length(lacking)) {
-    abort(
-      "values", "`remove` lacks a value on ",
-      enumerate(time_text(recipe$times, recipe$days[lacking])),
-      ", inside the window. Add it, or drop that date from `x`."
-    )
-  }
-  check_values(factors, "none", "remove")
-  check_not_prices(factors, "remove", window)
-  factors
-}
-
-market_of <- function(window, columns) {
-  as.matrix(core_market(window, in_name_order(columns, colnames(window))))
-}
-
-residuals_of <- function(window, factors) {
-  if (is.null(factors)) window else core_remove_factors(window, factors)
-}
-
 # Series are handled in the order of their names, so that the order of the columns decides no tie,
 # no rounding and no place in the dendrogram.
 in_name_order <- function(columns, names) columns[name_order(names[columns])]
@@ -95,56 +120,72 @@ columns_of <- function(x, columns) {
   if (length(columns) == ncol(x) && !is.unsorted(columns)) x else x[, columns, drop = FALSE]
 }
 
-# The space of the series that can have a group, once factors are removed. It also holds the
-# `status` of all series, and the `window` of the fitted ones and its `factors`, for resampling.
+# The space of the series that can have a group, as they are compared. It also holds the `status` of
+# all series, and the `factors` of the window.
 window_space <- function(window, status, recipe) {
   factors <- window_factors(window, which(status == "fitted"), recipe)
   usable <- which(has_group(status))
-  x <- residuals_of(columns_of(window, usable), factors)
+  x <- as_compared(columns_of(window, usable), factors, recipe)
   if (!is.null(factors)) status[usable[core_column_summary(x)$sd == 0]] <- "constant"
   kept <- unname(status[usable])
   x <- columns_of(x, which(has_group(kept)))
   kept <- kept[has_group(kept)]
   space <- new_space(x, recipe, which(kept == "fitted"), by_column = TRUE)
-  c(space, list(
-    assigned = which(kept == "assigned"), status = status, factors = factors,
-    window = columns_of(window, which(status == "fitted"))
-  ))
+  if (!is.null(recipe[["halflife"]]) && recipe$distance %in% traits$metrics$angular) {
+    space$metric <- "cosine"
+    if (recipe$distance == "mantegna") space$form <- "chord"
+  }
+  space <- c(space, list(assigned = which(kept == "assigned"), status = status, factors = factors))
+  if (is.null(recipe[["measure"]]) || length(space$objects) < 2L) space else by_function(space, recipe)
 }
 
+# The tree of the fitted series in a space, which may be stored.
 fit_window <- function(space, recipe, data) {
   labels <- space$labels[space$objects]
   leaves <- name_order(labels)
-  fields <- core_fit_series(
-    space$x, space$objects[leaves], space$metric, method_for(recipe),
-    memory_budget(), labels[leaves]
-  )
   recipe$status <- space$status
+  if (!is.null(recipe[["measure"]])) recipe$distance <- space$distance
+  fields <- if (space$stored) {
+    fit_some(space$x, replace(recipe, "kind", "dist"), space$objects[leaves], resampled = FALSE)
+  } else {
+    core_fit_series(
+      space$x, space$objects[leaves], space$metric, space$form, method_for(recipe),
+      memory_budget(), labels[leaves]
+    )
+  }
   new_tree(renumber_leaves(fields, leaves), labels, recipe, data)
 }
 
-# The space of a fit's window, with the status that each series had in that fit.
+# The space of a fit's window, with the status that each series had in that fit. It also holds the
+# `window` of the fitted series, for resampling.
 series_space <- function(tree, recipe, data) {
   status <- recipe$status[has_group(recipe$status)]
-  values <- if (is.null(data)) tree$data else values_beside(data, recipe, "data")
-  own <- vector_objects(status, "the tree")
-  values <- columns_of(
-    values, join_once(own, new_objects(ncol(values), colnames(values), "`data`"), TRUE)
-  )
-  values <- read_activity(values, recipe$dates, recipe)$values
-  space <- window_space(window_values(values, recipe, "data"), status, recipe)
+  window <- fitted_window(tree, recipe, data)
+  space <- window_space(window, status, recipe)
   if (!identical(space$status, status)) {
     abort("data", "The series in `data` are not those that the tree was fitted on. Pass those.")
   }
-  space
+  space$window <- columns_of(window, which(status == "fitted"))
+  if (measures_chords(recipe)) in_form(space, "chord") else space
+}
+
+# The transformed window of the series that could have a group.
+fitted_window <- function(tree, recipe, data = NULL) {
+  values <- if (is.null(data)) tree$data else values_beside(data, recipe, "data")
+  own <- vector_objects(recipe$status[has_group(recipe$status)], "the tree")
+  values <- columns_of(
+    values, join_once(own, new_objects(ncol(values), colnames(values), "`data`"), TRUE)
+  )
+  window_values(read_activity(values, recipe$dates, recipe)$values, recipe, "data")
 }
 
 read_new_series <- function(newdata, recipe, space) {
   calendar <- read_activity(values_beside(newdata, recipe, "newdata"), recipe$dates, recipe)
   window <- window_values(calendar$values, recipe, "newdata")
   if (recipe$transform == "none") check_not_prices(window, "newdata", space$window)
-  x <- residuals_of(window, space$factors)
-  status <- window_status(x, calendar$activity, recipe, NULL)
+  status <- window_status(window, calendar$activity, recipe, NULL)
+  x <- as_compared(window, space$factors, recipe)
+  status[has_group(status) & core_column_summary(x)$sd == 0] <- "constant"
   report_status(status[!has_group(status)], recipe)
   usable <- which(has_group(status))
   list(

@@ -94,14 +94,15 @@
 hc_series <- function(x, linkage = "ward.D2", distance = "spearman", transform = "none",
                       window = NULL, end = NULL, remove = NULL, min_obs = 60, keep_data = TRUE,
                       time = NULL, id = NULL, value = NULL, tz = NULL, universe = NULL,
-                      max_stale = 10) {
+                      max_stale = 10, period = NULL, halflife = NULL, volatility = NULL) {
   check_given(x)
   check_flag(keep_data, "keep_data")
-  series <- open_series(x, list(
+  given <- list(
     linkage = linkage, distance = distance, transform = transform, end = end, remove = remove,
     min_obs = min_obs, time = time, id = id, value = value, tz = tz, universe = universe,
-    max_stale = max_stale
-  ))
+    max_stale = max_stale, period = period, halflife = halflife, volatility = volatility
+  )
+  series <- open_series(read_given(x, given), given)
   size <- if (!is.null(window)) check_count(window, "window", 3)
   recipe <- place_window(series$recipe, series$calendar, size)
   tree <- fit_calendar(series$calendar, recipe, if (keep_data) series$values, missing(transform))
@@ -138,7 +139,8 @@ add_unfitted <- function(groups, space) {
       " cannot be assigned. Fit with `keep_data = TRUE`."
     )
   } else if (length(short) && groups$k > 0L) {
-    late <- space$x[, space$assigned, drop = FALSE]
+    series <- returns_space(space)
+    late <- series$x[, series$assigned, drop = FALSE]
     cluster[short] <- group_costs(groups, space, late, "linkage", FALSE)$group
   }
   set_cluster(groups, cluster)

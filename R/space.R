@@ -48,6 +48,17 @@ as_chords <- function(space) {
   space
 }
 
+# `form` is "chord" or "squared". The core makes either from rows, but reads a `dist` as it is.
+in_form <- function(space, form) {
+  if (space$stored && is_complement(space$distance)) space <- as_chords(space)
+  if (space$stored && form == "squared") space$x <- space$x^2
+  space$form <- form
+  space
+}
+
+# The space of the returns themselves, which that of a function keeps beside its distances.
+returns_space <- function(space) if (is.null(space[["series"]])) space else space$series
+
 rows_space <- function(tree, recipe, data) {
   if (is.null(data)) {
     x <- apply_scaling(tree$data, recipe[["scaling"]])

@@ -102,7 +102,14 @@ method_spec <- function(recipe) {
     name <- ""
     similarity <- "correlation"
   }
-  distance <- if (metric == "mantegna" || measures_chords(recipe)) {
+  if (!is.null(recipe[["measure"]])) {
+    name <- "from a function: "
+    similarity <- "correlation"
+    if (metric == "euclidean") metric <- "function"
+  }
+  distance <- if (metric == "function" && own) {
+    "from a function"
+  } else if (metric == "mantegna" || measures_chords(recipe)) {
     paste0(name, "sqrt(2 (1 - ", similarity, "))")
   } else if (is_complement(metric)) {
     paste0(name, "1 - ", similarity)
@@ -149,12 +156,35 @@ cut_spec <- function(groups) {
   )
 }
 
-series_features <- function(recipe) {
-  removed <- if (is.matrix(recipe$remove)) {
-    list_names(colnames(recipe$remove))
-  } else {
-    if (!is.null(recipe$remove)) "the equal-weighted market"
+removal_text <- function(recipe) {
+  remove <- recipe[["remove"]]
+  if (identical(remove, "mean")) {
+    return(", less the mean of all series on each day")
   }
+  factors <- if (is.matrix(remove)) {
+    list_names(colnames(remove))
+  } else if (has_regions(recipe)) {
+    paste("the mean of their own region, of", list_names(unique(remove)))
+  } else if (!is.null(remove)) {
+    "the equal-weighted market"
+  }
+  if (length(factors)) paste(", less their regression on", factors)
+}
+
+series_features <- function(recipe) {
+  halving <- function(choice, text) {
+    if (!is.null(recipe[[choice]])) paste0(text, " (half-life ", format(recipe[[choice]]), ")")
+  }
+  scaling <- c(
+    halving("volatility", "each value over its series' trailing volatility"),
+    halving("halflife", "observations weighted by age"),
+    switch(distance_name(recipe),
+      spearman = "each series ranked, centred and given unit length",
+      pearson = ,
+      mantegna = "each series centred and given unit length",
+      cosine = "each series given unit length"
+    )
+  )
   list(
     features = paste0(
       switch(recipe$transform,
@@ -163,16 +193,10 @@ series_features <- function(recipe) {
         return = "simple returns",
         change = "changes"
       ),
-      if (!is.null(removed)) paste(", less their regression on", removed),
-      spec_roles(recipe[["roles"]])
+      if (!is.null(recipe[["period"]])) paste(" between the last prices of each", recipe$period),
+      removal_text(recipe), spec_roles(recipe[["roles"]])
     ),
-    scaling = switch(recipe$distance,
-      spearman = "each series ranked, centred and given unit length",
-      pearson = ,
-      mantegna = "each series centred and given unit length",
-      cosine = "each series given unit length",
-      "none"
-    )
+    scaling = if (length(scaling)) paste(scaling, collapse = "; ") else "none"
   )
 }
 

@@ -57,9 +57,11 @@ hc_stability <- function(groups, B = 500, # nolint: object_name_linter.
   job <- if (is_series(tree)) bootstrap_job(tree, block) else subsample_job(tree, block)
   job$original <- original
   seeds <- sample.int(.Machine$integer.max, replicates)
-  # Series run in native batches. Rows go one at a time, so that the progress bar moves.
-  size <- if (!is_series(tree)) 1L else if (uses_workers(workers)) 25L else replicates
-  run <- if (is_series(tree)) "bootstrap_replicates" else "subsample_replicate"
+  # Series run in native batches. The rest go one at a time, so that the progress bar moves.
+  native <- is_series(tree) && is.null(tree$recipe[["measure"]])
+  size <- if (!native) 1L else if (uses_workers(workers)) 25L else replicates
+  run <- if (is_series(tree)) "function_replicate" else "subsample_replicate"
+  if (native) run <- "bootstrap_replicates"
   parts <- map_tasks(
     unname(split(seeds, (seq_along(seeds) - 1L) %/% size)), run, job, workers, "Resampling"
   )
@@ -105,15 +107,30 @@ bootstrap_job <- function(tree, block) {
   if (!is_number(block) || block < 1 || block > days) {
     abort("argument", "`block` must be one number from 1 to ", days, ", not ", describe(block), ".")
   }
-  market <- identical(recipe$remove, "market")
+  # Factors are estimated again in each replicate, unless a step depends on the order of the days.
+  # Then the days are drawn as they were compared, each with its weight.
+  again <- is.null(c(recipe[["halflife"]], recipe[["volatility"]], recipe[["measure"]])) &&
+    !has_regions(recipe) && !identical(recipe$remove, "mean")
+  market <- again && identical(recipe$remove, "market")
+  series <- returns_space(space)
+  x <- if (again) space$window else series$x[, series$objects, drop = FALSE]
   list(
-    x = space$window, leaves = name_order(colnames(space$window)), metric = space$metric,
+    x = x, leaves = name_order(colnames(x)), metric = series$metric, form = series$form,
     method = method_for(recipe, explain = FALSE), market = market,
-    factors = if (!market) space$factors, block = block, memory = memory_budget()
+    factors = if (again && !market) space$factors, block = block, memory = memory_budget(),
+    recipe = recipe[intersect(c("linkage", "beta", "distance", "measure"), names(recipe))]
   )
 }
 
 bootstrap_replicates <- function(job, seeds) core_bootstrap(job, seeds, colnames(job$x)[job$leaves])
+
+function_replicate <- function(job, seed) {
+  x <- job$x[core_draw_days(nrow(job$x), job$block, seed), , drop = FALSE]
+  drawn <- job$leaves[core_column_summary(x)$sd[job$leaves] > 0]
+  space <- by_function(list(x = x, objects = drawn), job$recipe)
+  fields <- fit_some(space$x, c(job$recipe, kind = "dist"), space$objects)
+  core_recurrence(job$original, fields[[1L]], drawn)
+}
 
 subsample_job <- function(tree, block) {
   if (!is.null(block)) abort("argument", "`block` applies only to groups of series.")

@@ -39,11 +39,13 @@ month_of <- function(wall) {
   12 * (local$year + 1900) + local$mon
 }
 
-# A number for the stamp, date, month or quarter in which each time lies.
+# A number for the stamp, date, week, month or quarter in which each time lies.
 period_of <- function(times, unit) {
   switch(unit,
     stamp = times$wall,
     date = times$wall %/% 86400,
+    # Day 4 of R's calendar is a Monday.
+    week = (times$wall %/% 86400 - 4) %/% 7,
     month = month_of(times$wall),
     quarter = month_of(times$wall) %/% 3
   )

@@ -147,9 +147,7 @@ is_rule <- function(rule, n) {
 follows_cut <- function(groups) {
   tree <- groups$tree
   group <- leaf_groups(groups)
-  cut <- core_groups(
-    tree$merge, tree$height, steps_made(tree, groups$rule), groups$rule$min_size, NULL
-  )
+  cut <- cut_leaves(tree, groups$rule)
   numbers <- group[match(seq_len(cut$k), cut$cluster)]
   status <- if (is_series(tree)) tree$recipe$status
   identical(numbers[cut$cluster], group) && !anyNA(numbers) && !anyDuplicated(numbers) &&
@@ -170,20 +168,31 @@ check_roll <- function(roll, arg = "roll") {
     "roll", arg,
     recipe = is_positions(days, length(time_keys(roll$recipe$times))),
     times = identical(roll[["times"]], times_at(roll$recipe$times, days)),
-    settings = all(
-      vapply(settings[c("k", "window", "every", "lag", "min_size")], is_count, NA),
-      is.null(settings$margin) || is_number(settings$margin),
-      isTRUE(settings$has_universe) || isFALSE(settings$has_universe)
-    ),
-    ends = identical(roll[["ends"]], seq(settings$window, length(days), settings$every)),
+    settings = is_roll_settings(settings),
+    ends = is_positions(roll[["ends"]], length(days)),
     group = is_matrix(group, "integer", length(roll$ends)) &&
       all(is.character(colnames(group)), group > 0L, na.rm = TRUE),
     status = is_matrix(status, "character", nrow(group), ncol(group)) && all(
       identical(dimnames(status), dimnames(group)), status %in% status_names,
       has_group(status) == !is.na(group)
-    )
+    ),
+    medoid = is.null(roll[["medoid"]]) ||
+      (is_matrix(roll$medoid, "logical", nrow(group), ncol(group)) && !anyNA(roll$medoid)),
+    trees = is.null(roll[["trees"]]) || (is.list(roll$trees) && length(roll$trees) == nrow(group)),
+    data = is.null(roll[["data"]]) || (identical(colnames(roll$data), colnames(group)) &&
+      is_matrix(roll$data, "double", length(time_keys(roll$recipe$times))))
   )
   roll
+}
+
+is_roll_settings <- function(settings) {
+  window <- settings[["window"]]
+  all(
+    vapply(c(settings[c("k", "lag", "min_size")], window), is_count, NA), length(window) %in% 1:2,
+    is_count(settings$every) || is_choice(settings$every, c(period_names, "dates")),
+    is.null(settings$margin) || is_number(settings$margin),
+    vapply(settings[c("has_universe", "refine")], function(x) isTRUE(x) || isFALSE(x), NA)
+  )
 }
 
 is_times <- function(times) {

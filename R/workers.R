@@ -9,9 +9,17 @@ held_jobs <- new.env()
 
 uses_workers <- function(workers) !is.null(workers) && !isFALSE(workers)
 
-map_tasks <- function(tasks, run, job, workers, stage) {
+# Each result is replaced by then(result), in the order of the tasks and as soon as that allows.
+map_tasks <- function(tasks, run, job, workers, stage, then = identity) {
   results <- vector("list", length(tasks))
-  receive <- function(i, result) results[[i]] <<- result
+  done <- 0L
+  receive <- function(i, result) {
+    results[[i]] <<- result
+    while (done < length(tasks) && !is.null(results[[done + 1L]])) {
+      done <<- done + 1L
+      results[[done]] <<- then(results[[done]])
+    }
+  }
   if (uses_workers(workers)) {
     pool <- open_pool(workers, job)
     on.exit(close_pool(pool))

@@ -2,28 +2,34 @@
 % Please edit documentation in R/peers.R
 \name{hc_peers}
 \alias{hc_peers}
-\title{The nearest members of an object's group}
+\title{The nearest peers of one object, or of all}
 \usage{
-hc_peers(groups, id, n = 10, data = NULL)
+hc_peers(groups, id = NULL, n = 10, data = NULL, within = TRUE)
 }
 \arguments{
-\item{groups}{An \code{hc_groups} object.}
+\item{groups}{An \code{hc_groups} object; or a roll with trees, for its last fit.}
 
-\item{id}{The label of an object, or its position. Where labels are numbers, a number is a label.}
+\item{id}{The label of an object, or its position. Where labels are numbers, a number is a label.
+By default, all objects.}
 
-\item{n}{The most peers to return.}
+\item{n}{The most peers to return for each.}
 
 \item{data}{The rows or the \code{dist} behind a tree that does not carry them. It is tested against
 the tree, so it must be scaled or transformed as it was for the fit.}
+
+\item{within}{Whether peers must be of the object's own group.}
 }
 \value{
-A data frame with the columns \code{id}, \code{group} and \code{distance}, nearest first. The distance
-is the one that \code{\link[=hc_spec]{hc_spec()}} states. There are no rows if the object is alone or has no group.
+A data frame with a row for each peer, nearest first: its \code{id}, its \code{group}, and the
+\code{distance} that \code{\link[=hc_spec]{hc_spec()}} states. Without \code{id}, a first column \code{of} says whose peer it is.
+Series also get the \code{correlation} that the fit used, or else Pearson's. An object without a
+group has no peers, and is nobody's.
 }
 \description{
-The nearest members of an object's group
+The nearest peers of one object, or of all
 }
 \examples{
 groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
 hc_peers(groups, "Texas", n = 3)
+head(hc_peers(groups, n = 2, within = FALSE))
 }

@@ -13,7 +13,7 @@ hc_sensitivity(
 )
 }
 \arguments{
-\item{groups}{An \code{hc_groups} object.}
+\item{groups}{An \code{hc_groups} object; or a roll with trees, for its last fit.}
 
 \item{...}{Other values to try, by the name of the argument. For series: \code{linkage}, \code{distance},
 \code{transform}, \code{window}, \code{remove}, \code{min_obs} and \code{k}. For rows: \code{linkage}, \code{distance}, \code{scale},

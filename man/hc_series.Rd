@@ -19,7 +19,10 @@ hc_series(
   value = NULL,
   tz = NULL,
   universe = NULL,
-  max_stale = 10
+  max_stale = 10,
+  period = NULL,
+  halflife = NULL,
+  volatility = NULL
 )
 }
 \arguments{

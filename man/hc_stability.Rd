@@ -7,7 +7,7 @@
 hc_stability(groups, B = 500, block = NULL, workers = NULL)
 }
 \arguments{
-\item{groups}{An \code{hc_groups} object.}
+\item{groups}{An \code{hc_groups} object; or a roll with trees, for its last fit.}
 
 \item{B}{The number of replicates.}
 

@@ -284,6 +284,103 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_series_distances
+SEXP core_series_distances(SEXP x, SEXP columns, SEXP metric, SEXP attributes, SEXP labels);
+RcppExport SEXP _hclustkit_core_series_distances(SEXP xSEXP, SEXP columnsSEXP, SEXP metricSEXP, SEXP attributesSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_series_distances(x, columns, metric, attributes, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_correlations
+SEXP core_correlations(SEXP d, SEXP objects);
+RcppExport SEXP _hclustkit_core_correlations(SEXP dSEXP, SEXP objectsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type objects(objectsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_correlations(d, objects));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_refine
+SEXP core_refine(SEXP d, SEXP cut, SEXP before, SEXP margin, SEXP least);
+RcppExport SEXP _hclustkit_core_refine(SEXP dSEXP, SEXP cutSEXP, SEXP beforeSEXP, SEXP marginSEXP, SEXP leastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type d(dSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cut(cutSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type margin(marginSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type least(leastSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_refine(d, cut, before, margin, least));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_peers
+SEXP core_peers(SEXP space, SEXP askers, SEXP candidates, SEXP count, SEXP labels);
+RcppExport SEXP _hclustkit_core_peers(SEXP spaceSEXP, SEXP askersSEXP, SEXP candidatesSEXP, SEXP countSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type askers(askersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type candidates(candidatesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_peers(space, askers, candidates, count, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_deviations
+SEXP core_deviations(SEXP x);
+RcppExport SEXP _hclustkit_core_deviations(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_deviations(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_leaf_levels
+SEXP core_leaf_levels(SEXP merge);
+RcppExport SEXP _hclustkit_core_leaf_levels(SEXP mergeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type merge(mergeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_leaf_levels(merge));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_risk_parity
+SEXP core_risk_parity(SEXP risk, bool is_covariance, SEXP order, SEXP levels);
+RcppExport SEXP _hclustkit_core_risk_parity(SEXP riskSEXP, SEXP is_covarianceSEXP, SEXP orderSEXP, SEXP levelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type risk(riskSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_covariance(is_covarianceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_risk_parity(risk, is_covariance, order, levels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_risk_contributions
+SEXP core_risk_contributions(SEXP risks, SEXP levels);
+RcppExport SEXP _hclustkit_core_risk_contributions(SEXP risksSEXP, SEXP levelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type risks(risksSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_risk_contributions(risks, levels));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_bootstrap
 SEXP core_bootstrap(SEXP job, SEXP seeds, SEXP labels);
 RcppExport SEXP _hclustkit_core_bootstrap(SEXP jobSEXP, SEXP seedsSEXP, SEXP labelsSEXP) {
@@ -380,28 +477,44 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_remove_factors
-SEXP core_remove_factors(SEXP x, SEXP factors);
-RcppExport SEXP _hclustkit_core_remove_factors(SEXP xSEXP, SEXP factorsSEXP) {
+SEXP core_remove_factors(SEXP x, SEXP factors, SEXP roots);
+RcppExport SEXP _hclustkit_core_remove_factors(SEXP xSEXP, SEXP factorsSEXP, SEXP rootsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type factors(factorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_remove_factors(x, factors));
+    Rcpp::traits::input_parameter< SEXP >::type roots(rootsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_remove_factors(x, factors, roots));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_weigh_series
+SEXP core_weigh_series(SEXP x, SEXP market, SEXP decay, SEXP roots, SEXP metric);
+RcppExport SEXP _hclustkit_core_weigh_series(SEXP xSEXP, SEXP marketSEXP, SEXP decaySEXP, SEXP rootsSEXP, SEXP metricSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type market(marketSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type roots(rootsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_weigh_series(x, market, decay, roots, metric));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_fit_series
-SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP method, SEXP memory, SEXP labels);
-RcppExport SEXP _hclustkit_core_fit_series(SEXP xSEXP, SEXP columnsSEXP, SEXP metricSEXP, SEXP methodSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
+SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP form, SEXP method, SEXP memory, SEXP labels);
+RcppExport SEXP _hclustkit_core_fit_series(SEXP xSEXP, SEXP columnsSEXP, SEXP metricSEXP, SEXP formSEXP, SEXP methodSEXP, SEXP memorySEXP, SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type form(formSEXP);
     Rcpp::traits::input_parameter< SEXP >::type method(methodSEXP);
     Rcpp::traits::input_parameter< SEXP >::type memory(memorySEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_series(x, columns, metric, method, memory, labels));
+    rcpp_result_gen = Rcpp::wrap(core_fit_series(x, columns, metric, form, method, memory, labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -561,6 +674,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_is_sound_dist", (DL_FUNC) &_hclustkit_core_is_sound_dist, 1},
     {"_hclustkit_core_dist_subset", (DL_FUNC) &_hclustkit_core_dist_subset, 3},
     {"_hclustkit_core_unit_rows", (DL_FUNC) &_hclustkit_core_unit_rows, 3},
+    {"_hclustkit_core_series_distances", (DL_FUNC) &_hclustkit_core_series_distances, 5},
+    {"_hclustkit_core_correlations", (DL_FUNC) &_hclustkit_core_correlations, 2},
+    {"_hclustkit_core_refine", (DL_FUNC) &_hclustkit_core_refine, 5},
+    {"_hclustkit_core_peers", (DL_FUNC) &_hclustkit_core_peers, 5},
+    {"_hclustkit_core_deviations", (DL_FUNC) &_hclustkit_core_deviations, 1},
+    {"_hclustkit_core_leaf_levels", (DL_FUNC) &_hclustkit_core_leaf_levels, 1},
+    {"_hclustkit_core_risk_parity", (DL_FUNC) &_hclustkit_core_risk_parity, 4},
+    {"_hclustkit_core_risk_contributions", (DL_FUNC) &_hclustkit_core_risk_contributions, 2},
     {"_hclustkit_core_bootstrap", (DL_FUNC) &_hclustkit_core_bootstrap, 3},
     {"_hclustkit_core_draw_subset", (DL_FUNC) &_hclustkit_core_draw_subset, 3},
     {"_hclustkit_core_draw_days", (DL_FUNC) &_hclustkit_core_draw_days, 3},
@@ -569,8 +690,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_coverage", (DL_FUNC) &_hclustkit_core_coverage, 3},
     {"_hclustkit_core_step_size", (DL_FUNC) &_hclustkit_core_step_size, 1},
     {"_hclustkit_core_market", (DL_FUNC) &_hclustkit_core_market, 2},
-    {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 2},
-    {"_hclustkit_core_fit_series", (DL_FUNC) &_hclustkit_core_fit_series, 6},
+    {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 3},
+    {"_hclustkit_core_weigh_series", (DL_FUNC) &_hclustkit_core_weigh_series, 5},
+    {"_hclustkit_core_fit_series", (DL_FUNC) &_hclustkit_core_fit_series, 7},
     {"_hclustkit_core_distances_to_centres", (DL_FUNC) &_hclustkit_core_distances_to_centres, 4},
     {"_hclustkit_core_set_default_threads", (DL_FUNC) &_hclustkit_core_set_default_threads, 1},
     {"_hclustkit_core_stop_threads", (DL_FUNC) &_hclustkit_core_stop_threads, 0},

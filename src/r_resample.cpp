@@ -44,7 +44,7 @@ SEXP core_bootstrap(SEXP job, SEXP seeds, SEXP labels) {
     hk::require(all.series == original.leaves());
     const hk::OwnedPanel panel(all, leaves);
     const hk::OwnedPanel factors(element(job, "factors"), all.days);
-    const hk::Measure measure = hk::measure_of(element(job, "metric"), 2);
+    const hk::Measure measure = hk::measure_of(element(job, "metric"), 2, element(job, "form"));
     const hk::SeriesRecipe recipe{measure,
                                   hk::request_of(element(job, "method"), R_NilValue, all.series,
                                                  measure, element(job, "memory")),

@@ -4,6 +4,7 @@
 #include "analysis/factors.h"
 #include "analysis/series.h"
 #include "analysis/shared_days.h"
+#include "analysis/weighting.h"
 #include "r_fit.h"
 #include "r_panel.h"
 #include "r_space.h"
@@ -17,6 +18,11 @@ namespace {
 Index stale_limit(SEXP max_stale) {
   return static_cast<Index>(
       std::min<double>(hk::number_of(max_stale, 1, hk::kInfinity), INT32_MAX));
+}
+
+// A value for each day, or none for NULL.
+hk::Span<const double> by_day(SEXP x, Index days) {
+  return x == R_NilValue ? hk::Span<const double>() : hk::doubles_of(x, days);
 }
 
 }  // namespace
@@ -99,24 +105,40 @@ SEXP core_market(SEXP x, SEXP columns) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_remove_factors(SEXP x, SEXP factors) {
+SEXP core_remove_factors(SEXP x, SEXP factors, SEXP roots) {
   return hk::in_session(R_NilValue, [&](hk::Context& context) {
     const hk::ConstPanel panel = hk::panel_of(x);
     Rcpp::RObject result = Rf_duplicate(x);
     hk::remove_factors({REAL(result), panel.days, panel.series},
-                       hk::OwnedPanel(factors, panel.days).view(), context);
+                       hk::OwnedPanel(factors, panel.days).view(), by_day(roots, panel.days),
+                       context);
+    return result;
+  });
+}
+
+// See Weighting.
+// [[Rcpp::export(rng = false)]]
+SEXP core_weigh_series(SEXP x, SEXP market, SEXP decay, SEXP roots, SEXP metric) {
+  return hk::in_session(R_NilValue, [&](hk::Context& context) {
+    const hk::ConstPanel panel = hk::panel_of(x);
+    const hk::Weighting weighting{by_day(market, panel.days), hk::number_of(decay, 0, 1),
+                                  by_day(roots, panel.days), hk::measure_of(metric, 2)};
+    Rcpp::RObject result = hk::allocate_doubles(XLENGTH(x), context);
+    SHALLOW_DUPLICATE_ATTRIB(result, x);
+    hk::weigh_series(panel, weighting, {REAL(result), panel.days, panel.series}, context);
     return result;
   });
 }
 
 // Leaf i of the tree is the series columns[i].
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP method, SEXP memory, SEXP labels) {
+SEXP core_fit_series(SEXP x, SEXP columns, SEXP metric, SEXP form, SEXP method, SEXP memory,
+                     SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     const hk::ConstPanel all = hk::panel_of(x);
     hk::require(all.days > 0);
     const hk::OwnedPanel panel(all, hk::indices_of(columns, all.series));
-    const hk::Measure measure = hk::measure_of(metric, 2);
+    const hk::Measure measure = hk::measure_of(metric, 2, form);
     const hk::Request request =
         hk::request_of(method, R_NilValue, panel.view().series, measure, memory);
     return hk::tree_fields(hk::fit_series(panel.view(), measure, request, context), context);

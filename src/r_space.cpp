@@ -5,13 +5,14 @@ namespace hk {
 Space::Space(SEXP space, SEXP others, Context& context) : context_(context) {
   SEXP x = element(space, "x");
   if (Rf_inherits(x, "dist") != 0) {
-    require(others == R_NilValue);
     source_ = std::make_unique<Triangle>(triangle_of(x));
+    if (others != R_NilValue) stored_others_ = indices_of(others, size());
+    other_count_ = count_of(stored_others_);
     return;
   }
-  Measure measure =
-      measure_of(element(space, "metric"), number_of(element(space, "p"), 0, kInfinity));
-  measure.form = id_of(element(space, "form"), kForms);
+  const Measure measure =
+      measure_of(element(space, "metric"), number_of(element(space, "p"), 0, kInfinity),
+                 element(space, "form"));
   const bool by_column = flag_of(element(space, "by_column"));
   const auto objects = [&](SEXP matrix) {
     return by_column ? view_of(matrix).transposed() : view_of(matrix);
@@ -41,6 +42,7 @@ Space::Space(SEXP space, SEXP others, Context& context) : context_(context) {
 
 Crossing Space::crossing() const {
   const auto block = [this](Span<const Index> rows, Span<const Index> columns, double* out) {
+    if (!stored_others_.empty()) return source_->block(gather(stored_others_, rows), columns, out);
     if (!others_ && !unprepared_) return source_->block(rows, columns, out);
     const auto& points = static_cast<const Points&>(*source_);
     if (others_) return points.block_from(*others_, rows, columns, out);

@@ -13,7 +13,7 @@ namespace hk {
 class Space {
  public:
   // The rows of crossing() are those of the matrix `others`, if there is one, and are then
-  // asked for in unbroken runs.
+  // asked for in unbroken runs. Beside a `dist`, `others` are some of its objects.
   Space(SEXP space, SEXP others, Context& context);
 
   const PairSource& source() const { return *source_; }
@@ -27,6 +27,7 @@ class Space {
  private:
   Context& context_;
   Index other_count_ = 0;
+  std::vector<Index> stored_others_;
   double scale_ = 1;
   double unit_ = 1;
   std::optional<MatrixView> unprepared_;  // the others, if they are prepared only as they are used

@@ -136,4 +136,10 @@ Measure measure_of(SEXP metric, double power) {
   return {id_of(metric, kMetrics), power, Form::kNatural, R_pow};
 }
 
+Measure measure_of(SEXP metric, double power, SEXP form) {
+  Measure measure = measure_of(metric, power);
+  measure.form = id_of(form, kForms);
+  return measure;
+}
+
 }  // namespace hk

@@ -71,5 +71,6 @@ const char* name_in(const Traits (&table)[kCount], decltype(Traits::id) id) {
 }
 
 Measure measure_of(SEXP metric, double power);
+Measure measure_of(SEXP metric, double power, SEXP form);
 
 }  // namespace hk

@@ -170,9 +170,8 @@ SEXP core_run_share(SEXP x, SEXP pass, int part, int parts, SEXP labels) {
   return hk::in_session(labels, [&](hk::Context& context) {
     hk::require(part >= 1 && part <= parts);
     const auto field = [&](const char* name) { return hk::element(pass, name); };
-    hk::Measure measure =
-        hk::measure_of(field("metric"), hk::number_of(field("power"), 0, hk::kInfinity));
-    measure.form = hk::id_of(field("form"), hk::kForms);
+    const hk::Measure measure = hk::measure_of(
+        field("metric"), hk::number_of(field("power"), 0, hk::kInfinity), field("form"));
     const hk::Rows rows(hk::view_of(x), measure, context,
                         hk::number_of(field("scale"), 0, hk::kInfinity));
     const hk::DenseSource source(rows, measure, context.wide_vectors());

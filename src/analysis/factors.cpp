@@ -16,12 +16,16 @@ constexpr double kNoise = 1e-10;
 // Vectors keep their full length, and hold 0 on the missing days.
 class Basis {
  public:
-  Basis(Panel factors, const std::vector<Index>& missing, Context& context)
-      : missing_(missing), days_(factors.days), wide_(context.wide_vectors()) {
-    vectors_.emplace_back(days_, 1 / std::sqrt(std::max(days_ - count_of(missing), 1)));
-    fill_missing(vectors_[0], 0);
+  Basis(Panel factors, Span<const double> roots, const std::vector<Index>& missing,
+        Context& context)
+      : missing_(missing), roots_(roots), days_(factors.days), wide_(context.wide_vectors()) {
+    std::vector<double>& intercept = vectors_.emplace_back(days_, 1);
+    weigh(intercept);
+    fill_missing(intercept, 0);
+    multiply(intercept, 1 / std::sqrt(std::max(dot(intercept, intercept), DBL_MIN)));
     for (Index f = 0; f < factors.series; ++f) {
       std::vector<double> next(factors[f].begin(), factors[f].end());
+      weigh(next);
       replace_by_residual(next, 0);
       const double unit = unit_of(next);
       if (unit == 0) continue;
@@ -30,6 +34,17 @@ class Basis {
       vectors_.push_back(std::move(next));
       context.checkpoint();
     }
+  }
+
+  void remove_from(Span<double> y) const {
+    weigh(y);
+    replace_by_residual(y, kNaN);
+    for (Index day = 0; day < roots_.size(); ++day) y[day] /= roots_[day];
+  }
+
+ private:
+  void weigh(Span<double> y) const {
+    for (Index day = 0; day < roots_.size(); ++day) y[day] *= roots_[day];
   }
 
   // Leaves `blank` on the missing days.
@@ -51,7 +66,6 @@ class Basis {
     fill_missing(y, blank);
   }
 
- private:
   void fill_missing(Span<double> y, double value) const {
     for (const Index day : missing_) y[day] = value;
   }
@@ -89,6 +103,7 @@ class Basis {
   }
 
   const std::vector<Index>& missing_;
+  Span<const double> roots_;
   Index days_;
   bool wide_;
   std::vector<std::vector<double>> vectors_;
@@ -98,19 +113,19 @@ class Basis {
 
 std::vector<double> market_of(ConstPanel series, Span<const Index> chosen) {
   std::vector<double> sum(series.days);
-  std::vector<Index> count(series.days);
+  std::vector<double> count(series.days);
   for (const Index s : chosen) {
-    for (Index day = 0; day < series.days; ++day) {
-      const double value = series[s][day];
-      sum[day] += std::isnan(value) ? 0 : value;
-      count[day] += std::isnan(value) ? 0 : 1;
-    }
+    for_each_value<Vec<Narrow>>(series.days, [&, x = series[s].data()](auto at) {
+      const auto present = is_number(at(x));
+      at.put(sum.data(), at(sum.data()) + where(present, at(x)));
+      at.put(count.data(), at(count.data()) + where(present, decltype(at(x))(1.0)));
+    });
   }
-  for (Index day = 0; day < series.days; ++day) sum[day] /= std::max(count[day], 1);
+  for (Index day = 0; day < series.days; ++day) sum[day] /= std::max(count[day], 1.0);
   return sum;
 }
 
-void remove_factors(Panel series, Panel factors, Context& context) {
+void remove_factors(Panel series, Panel factors, Span<const double> roots, Context& context) {
   std::vector<std::vector<Index>> missing(series.series);
   context.parallel_each(series.series, series.days + 1.0, [&](Index s) {
     const Span<double> y = series[s];
@@ -127,9 +142,9 @@ void remove_factors(Panel series, Panel factors, Context& context) {
     const Index last = std::min(series.series, (task + 1) * batch);
     for (Index next = task * batch; next < last;) {
       const std::vector<Index>& pattern = missing[order[next]];
-      const Basis basis(factors, pattern, context);
+      const Basis basis(factors, roots, pattern, context);
       for (; next < last && missing[order[next]] == pattern; ++next) {
-        basis.replace_by_residual(series[order[next]], kNaN);
+        basis.remove_from(series[order[next]]);
         context.checkpoint();
       }
     }

@@ -13,10 +13,11 @@ namespace hk {
 std::vector<double> market_of(ConstPanel series, Span<const Index> chosen);
 
 // Replaces each series, on its observed days, by its residual from an intercept and `factors`,
-// which have no missing value. One that they explain in full becomes exactly constant.
+// which have no missing value. One that they explain in full becomes exactly constant. `roots`,
+// unless empty, are those of the days' weights, and above 0.
 //
 // A thin QR factorisation by Gram-Schmidt, shared by the series that lack the same days. For f
 // factors that is O(days f^2) for each pattern of missing days, and O(days f) for each series.
-void remove_factors(Panel series, Panel factors, Context& context);
+void remove_factors(Panel series, Panel factors, Span<const double> roots, Context& context);
 
 }  // namespace hk

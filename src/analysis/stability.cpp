@@ -156,7 +156,7 @@ std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
               : std::vector<double>();
       const Panel factors = recipe.remove_market ? Panel{room.data(), panel.days, 1}
                                                  : resample(recipe.factors, days, room);
-      remove_factors(sample, factors, serial);
+      remove_factors(sample, factors, {}, serial);
     }
     const std::vector<Index> kept = drop_constant(sample, leaves);
     const Offset steps = std::max(count_of(kept) - 1, 0);

@@ -181,6 +181,8 @@ struct Vec : Arithmetic<Vec<Target>, Target> {
 // The same names for one double, so that a formula serves both.
 HK_INLINE double lesser(double a, double b) { return a < b ? a : b; }
 HK_INLINE double greater(double a, double b) { return a > b ? a : b; }
+HK_INLINE bool is_number(double a) { return !std::isnan(a); }
+HK_INLINE double where(bool holds, double a) { return holds ? a : 0; }
 HK_INLINE double magnitude(double a) { return std::fabs(a); }
 HK_INLINE double root(double a) { return std::sqrt(a); }
 

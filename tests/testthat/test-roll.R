@@ -114,7 +114,7 @@ test_that("the universe is read as of each fit, and a thin window does not end t
 
 test_that("a roll describes and draws itself", {
   expect_output(print(roll), "8 windows of 60 observations")
-  expect_match(hc_spec(roll)$value[2], "takes effect 2 later")
+  expect_match(hc_spec(roll)$value[2], "takes effect 2 observations later")
   expect_true(all(colnames(returns) %in% text_drawn(plot(roll))))
 })
 

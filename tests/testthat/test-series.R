@@ -101,7 +101,7 @@ test_that("residuals are those of lm(), with any gaps, offsets and collinear fac
     x[sample(length(x), pick(c(0, ncol(x))))] <- NA
     expected <- apply(x, 2, function(y) residuals(lm(y ~ factors, na.action = na.exclude)))
     given <- pick(list(factors, factors * 1e-200, factors + 1e5, cbind(factors, 3, -factors[, 1])))
-    isTRUE(all.equal(core_remove_factors(x * 1e200, given[[1]]) / 1e200, unname(expected)))
+    isTRUE(all.equal(core_remove_factors(x * 1e200, given[[1]], NULL) / 1e200, unname(expected)))
   })
   x <- withr::with_seed(1, replace(random_rows(700, 300), sample(21e4, 99), NA))
   expect_same_bits_everywhere(function() core_remove_factors(x, returns[rep(1:175, 4), ]))

@@ -1,0 +1,69 @@
+#' Monthly peer groups of stocks
+#'
+#' Walk-forward groups from prices, with the settings that tracked best out of sample. It is
+#' [hc_roll()] with other defaults, and [hc_spec()] states each step.
+#'
+#' Each fit takes these steps.
+#'
+#' 1. Take log returns, less the mean of all stocks on each day (`remove = "mean"`).
+#' 1. Divide each by the stock's trailing volatility, so that a crisis or an earnings day counts as
+#'    any other (`volatility`).
+#' 1. Weight the days by age (`halflife`), and cut Ward's tree of their Pearson correlations.
+#' 1. Start from the groups in effect, and move each stock to the group whose mean it tracks better
+#'    by 0.04. Take up a group of the new tree where that gains as much for each stock that it moves
+#'    (`refine = TRUE, margin = 0.04`).
+#'
+#' The lengths follow the pace of the observations, which is that of `period` if it is given. Groups
+#' start once there are enough for the shorter `window`.
+#'
+#' | Observations | `window` | `halflife` | `volatility` | `min_obs` |
+#' |---|---|---|---|---|
+#' | daily, finer or undated | 252 to 756 | 252 | 23 | 60 |
+#' | weekly | 52 to 260 | 104 | 13 | 26 |
+#' | monthly or slower | 24 to 120 | 60 | 12 | 12 |
+#'
+#' Markets close at different hours, so on daily returns stocks group by region. For several
+#' markets, pass `period = "week"` and their regions as `remove`.
+#'
+#' @param prices A table of prices, wide or long, in any form that [hc_series()] takes as `x`.
+#' @param k The number of groups.
+#' @param every When to fit, as in [hc_roll()].
+#' @param ... Any other arguments of [hc_roll()], by name. They override the settings above, and
+#'   `NULL` turns a step off. For returns, pass `transform = "none"`.
+#' @return An `hc_roll` object that keeps its trees.
+#' @seealso [hc_asof()], [hc_peers()], [hc_weights()] and `vignette("peer-groups")`.
+#' @export
+#' @examples
+#' roll <- hc_peer_groups(sp500_close)
+#' roll
+#' hc_peers(roll, "XOM", n = 3)
+#' plot(roll)
+hc_peer_groups <- function(prices, k = 20, every = "month", ...) {
+  check_given(prices)
+  given <- list(...)
+  if (length(given) && (is.null(names(given)) || !all(nzchar(names(given))))) {
+    abort("argument", "The arguments in `...` must be named, as in `window = 504`.")
+  }
+  series <- read_given(prices, given[intersect(c("time", "id", "value", "tz"), names(given))])
+  settings <- c(peer_lengths(series$times, given[["period"]]), list(
+    transform = "log_return", remove = "mean", distance = "pearson", refine = TRUE, margin = 0.04,
+    keep_trees = TRUE
+  ))
+  settings[names(given)] <- given
+  do.call(function(...) hc_roll(series, k, every = every, ...), settings, quote = TRUE)
+}
+
+# The pace is that of the first dates, so that later ones cannot change it.
+peer_lengths <- function(times, period) {
+  days <- stats::median(c(diff(utils::head(times$wall, 20L)) / 86400, if (is.null(times$wall)) 1))
+  if (!is.null(period)) {
+    days <- max(days, if (match_choice(period, period_names, "period") == "week") 7 else 30)
+  }
+  if (!isTRUE(days >= 5)) {
+    list(window = c(252, 756), halflife = 252, volatility = 23, min_obs = 60)
+  } else if (days < 20) {
+    list(window = c(52, 260), halflife = 104, volatility = 13, min_obs = 26)
+  } else {
+    list(window = c(24, 120), halflife = 60, volatility = 12, min_obs = 12)
+  }
+}

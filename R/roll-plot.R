@@ -1,0 +1,99 @@
+#' @export
+plot.hc_roll <- function(x, main = "Groups over time", ...) {
+  roll <- check_roll(x, "x")
+  # Series that end up together lie together, and then those that were together before.
+  order <- do.call(order, c(rev(asplit(roll$group, 1L)), decreasing = TRUE))
+  group <- roll$group[, order, drop = FALSE]
+  lives <- group_lives(roll)
+  shown <- as_times(roll$times, starts_at)
+  times <- as.double(shown)
+  starts <- times[pmin(roll$ends + roll$settings$lag, length(times))]
+  pace <- fit_spacing(roll) * mean(diff(times))
+  edges <- c(
+    starts + cumsum(duplicated(starts)) * pace, max(starts) + (sum(duplicated(starts)) + 1) * pace
+  )
+  labelled <- ncol(group) <= 60L
+  labels <- shorten(colnames(group), 16L)
+  width <- function(text) 1.5 + 0.45 * max(1L, nchar(text))
+  old <- graphics::par(
+    mar = c(3.5, if (labelled) width(labels) else 2.5, 2.5, width(lives$name) + 0.5),
+    mgp = c(2.3, 0.6, 0)
+  )
+  on.exit(graphics::par(old))
+  plot(
+    shown[1L] + (range(edges) - times[1L]), c(0.5, ncol(group) + 0.5),
+    type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = "In effect on", ylab = "", main = main,
+    ...
+  )
+  if (labelled) {
+    graphics::axis(
+      2, seq_along(labels), labels,
+      las = 1, tick = FALSE, cex.axis = 0.7, gap.axis = 0
+    )
+  } else {
+    graphics::mtext(paste(count_text(ncol(group)), "series, sorted by their last group"), 2, 1)
+  }
+  if (nrow(lives)) {
+    colours <- distinct_colours(max(lives$colour))
+    graphics::image(
+      edges, 0:ncol(group) + 0.5, array(lives$colour[match(group, lives$group)], dim(group)),
+      col = colours, breaks = 0:length(colours) + 0.5, add = TRUE
+    )
+    name_groups(lives, group, edges)
+  }
+  invisible(x)
+}
+
+# For each group: its `first` and `last` fit, the `name` of the series that was most often its
+# medoid, and the number of a `colour` that no group has while it lives, or just before.
+group_lives <- function(roll) {
+  fits <- tidy.hc_roll(roll)
+  fit <- match(fits$fit_end, fit_dates(roll)$fit_end)
+  numbers <- unique(fits$group)
+  by_group <- function(x, f, value) vapply(split(x, match(fits$group, numbers)), f, value)
+  # Of equally frequent medoids, the latest.
+  usual <- function(names) c(rev(names)[which.max(tabulate(match(rev(names), rev(names))))])
+  lives <- data.frame(
+    group = numbers, first = by_group(fit, min, 0L), last = by_group(fit, max, 0L),
+    name = by_group(fits$medoid, function(names) usual(c(NA_character_, stats::na.omit(names))), ""),
+    colour = integer(length(numbers))
+  )
+  lives$name <- ifelse(is.na(lives$name), lives$group, paste(lives$group, shorten(lives$name, 14L)))
+  # Each takes the colour that has been free for longest.
+  taken_until <- integer()
+  for (i in seq_len(nrow(lives))) {
+    free <- which(taken_until < lives$first[i] - 1L)
+    lives$colour[i] <- c(free[which.min(taken_until[free])], length(taken_until) + 1L)[1L]
+    taken_until[lives$colour[i]] <- lives$last[i]
+  }
+  lives
+}
+
+# The groups of the last fit are named in the margin. One that has ended is named where it was, if it
+# lasted through a third of the fits and its members lie together.
+name_groups <- function(lives, group, edges) {
+  runs <- rle(unname(group[nrow(group), ]))
+  middle <- (cumsum(runs$lengths) - runs$lengths / 2 + 0.5)[!is.na(runs$values)]
+  size <- 0.7 * min(1, ncol(group) / length(middle) / graphics::strheight("M", cex = 1))
+  line <- 1.35 * graphics::strheight("M", cex = size)
+  if (length(middle) && size > 0.35) {
+    # The nearest places that leave a line between two names.
+    steps <- line * seq_along(middle)
+    at <- steps + pmin(pmax(stats::isoreg(middle - steps)$yf, -line / 2), ncol(group) - max(steps))
+    right <- max(edges) + graphics::strwidth("MM", cex = 0.7) * c(0, 0.8)
+    graphics::segments(right[1L], middle, right[2L], at, col = "grey50", xpd = NA)
+    names <- lives$name[match(stats::na.omit(runs$values), lives$group)]
+    graphics::text(right[2L], at, names, pos = 4, offset = 0.1, cex = size, xpd = NA)
+  }
+  for (i in which(lives$last < nrow(group) & 3 * (lives$last - lives$first + 1) >= nrow(group))) {
+    fit <- (lives$first[i] + lives$last[i]) %/% 2L
+    runs <- rle(group[fit, ] %in% lives$group[i])
+    longest <- which.max(runs$lengths * runs$values)
+    graphics::legend(
+      edges[fit + 1L], sum(runs$lengths[seq_len(longest)]) - runs$lengths[longest] / 2 + 0.5,
+      lives$name[i],
+      xjust = 0.5, yjust = 0.5, cex = 0.55, x.intersp = -0.5, y.intersp = 0.1, box.lty = 0,
+      bg = "#FFFFFFCC"
+    )
+  }
+}

@@ -1,0 +1,180 @@
+#' Portfolio weights from a hierarchy
+#'
+#' Weights that sum to 1, for groups of series or for each date of a roll. A series without a group,
+#' such as one that has ended, gets 0.
+#'
+#' * `"hrp"`, hierarchical risk parity, goes down the whole tree. At each split, the two sides share
+#'   their weight in inverse proportion to the variances of their inverse-variance portfolios.
+#' * `"herc"`, hierarchical equal risk contribution, goes down only to the groups. The risk of a
+#'   side is the sum of those variances over its groups, and within a group weights are inverse to
+#'   variance.
+#' * `"nco"`, nested clustered optimisation, takes the portfolio of least variance in each group,
+#'   and then that of least variance among those. Its weights can be negative.
+#'
+#' A series that was assigned after the cut counts as the sibling of the leaf in its group that it
+#' is most correlated with. A refined group takes the place of its medoid in the tree.
+#'
+#' @section Covariance:
+#' By default it is that of the window's simple returns, with no factor removed and all days
+#' weighted alike. Under `transform = "none"` or `"change"`, the values or their changes are taken
+#' for returns. A missing return is filled in from the mean of all series, by the series' beta, plus
+#' one of its own residuals. A short history thus lowers neither its variance nor its market risk.
+#'
+#' Only `"nco"` inverts anything. Where a correlation matrix is singular or nearly so (a condition
+#' number above 100,000), it is shrunk towards the identity until its eigenvalues differ by a factor
+#' of 200 at most, and a message says by how much.
+#'
+#' @param x Groups of series from [hc_cut()], or a roll that has kept its trees. For `"hrp"`, a tree
+#'   from [hc_series()] will do.
+#' @param method `"hrp"`, `"herc"` or `"nco"`.
+#' @param cov A covariance matrix, matched to the series by name; or a function that gives one from
+#'   the window's simple returns, which may have missing values. A roll takes only a function, since
+#'   one matrix for all dates would look ahead.
+#' @param split `"tree"` splits at the tree's own branches. `"halves"` bisects the order of the
+#'   leaves, or for `"herc"` that of the groups, as the paper on `"hrp"` does.
+#' @param dates For a roll, the dates to give weights for, as in [hc_asof()]. By default, all
+#'   observations on which groups are in effect.
+#' @return For groups, a named vector. For a roll, a matrix of dates by series: the weights to hold
+#'   on a date, which use only what was known before it. They are `NA` while there are no groups.
+#' @references
+#' López de Prado, M. (2016). Building diversified portfolios that outperform out of sample.
+#' *Journal of Portfolio Management* 42(4), 59-69. \doi{10.3905/jpm.2016.42.4.059}
+#'
+#' Raffinot, T. (2018). The hierarchical equal risk contribution portfolio.
+#' \doi{10.2139/ssrn.3237540}
+#'
+#' López de Prado, M. (2019). A robust estimator of the efficient frontier.
+#' \doi{10.2139/ssrn.3469961}
+#' @export
+#' @examples
+#' tree <- hc_series(sp500_close[1:30], transform = "log_return", window = 252)
+#' round(hc_weights(hc_cut(tree, k = 5), "herc"), 3)
+#'
+#' roll <- hc_peer_groups(sp500_close[1:30], k = 5)
+#' round(hc_weights(roll, dates = c("2013-01-02", "2015-07-02"))[, 1:8], 3)
+hc_weights <- function(x, method = "hrp", cov = NULL, split = "tree", dates = NULL) {
+  check_given(x)
+  how <- list(
+    method = match_choice(method, c("hrp", "herc", "nco"), "method"), cov = cov,
+    halves = match_choice(split, c("tree", "halves"), "split") == "halves", shrunk = new.env()
+  )
+  if (!is.null(dates) && !inherits(x, "hc_roll")) {
+    abort("argument", "`dates` applies only to a roll. Leave it out.")
+  }
+  weights <- if (inherits(x, "hc_roll")) {
+    roll_weights(check_roll(x, "x"), how, dates)
+  } else {
+    if (inherits(x, "hclust") && how$method == "hrp") x <- hc_cut(x, k = 1)
+    groups <- check_groups(x, "x")
+    if (!is_series(groups$tree) || (!has_data(groups$tree) && !is.matrix(cov))) {
+      abort("no_data", "Weights need groups of series. Fit `hc_series()`, with `keep_data = TRUE`.")
+    }
+    if (groups$k == 0L) abort("groups", "There is no group to hold: all are below `min_size`.")
+    fit_weights(groups, function() fitted_window(groups$tree, groups$tree$recipe), NULL, how)
+  }
+  report_shrinkage(how$shrunk$shares)
+  weights
+}
+
+roll_weights <- function(roll, how, dates) {
+  if (!is.null(how$cov) && !is.function(how$cov)) {
+    abort(
+      "argument", "One `cov` for all dates of a roll would look ahead. Pass a function of the ",
+      "window's returns."
+    )
+  }
+  fits <- if (is.null(dates)) {
+    observations <- seq_along(roll$recipe$days)
+    found <- findInterval(observations, roll$ends + roll$settings$lag)
+    stats::setNames(found, format(as_times(roll$times, starts_at), trim = TRUE))[found > 0L]
+  } else {
+    fits_in_effect(roll, dates)
+  }
+  weights <- array(NA_real_, dim(roll$group), dimnames(roll$group))
+  wanted <- intersect(fits, which(rowSums(!is.na(roll$group)) > 0))
+  if (length(wanted)) roll_fit(roll, wanted[1L])
+  values <- if (length(wanted)) read_activity(roll$data, roll$recipe$dates, roll$recipe)$values
+  tick <- progress_ticker("Weighting", length(wanted))
+  for (i in wanted) {
+    fit <- roll_fit(roll, i)
+    window <- function() window_values(values, fit$tree$recipe, NULL)
+    weights[i, ] <- fit_weights(fit, window, if (roll$settings$refine) roll$medoid[i, ], how)
+    tick(match(i, wanted))
+  }
+  `rownames<-`(weights[fits, , drop = FALSE], names(fits))
+}
+
+# window() gives the transformed values of at least the series that have a group.
+fit_weights <- function(fit, window, medoid, how) {
+  held <- in_name_order(which(!is.na(fit$cluster)), names(fit$cluster))
+  series <- names(fit$cluster)[held]
+  group <- match(fit$cluster[held], unique(fit$cluster[held]))
+  returns <- function() {
+    x <- window()
+    x <- columns_of(x, match(series, colnames(x)))
+    if (fit$tree$recipe$transform == "log_return") expm1(x) else x
+  }
+  risk <- read_risk(how$cov, returns, series, fit$tree)
+  weights <- stats::setNames(numeric(length(fit$cluster)), names(fit$cluster))
+  weights[held] <- switch(how$method,
+    hrp = hrp_weights(risk, row_of_leaves(fit$tree, series, group, risk), how$halves),
+    herc = {
+      stands_for <- if (is.null(medoid)) series %in% fit$tree$labels else medoid[held]
+      herc_weights(risk, row_of_leaves(fit$tree, series, group, risk), group, stands_for, how$halves)
+    },
+    nco = nco_weights(risk, group, how$shrunk)
+  )
+  weights
+}
+
+# The `order` of the series along the tree, and the `levels` at which neighbours meet; see
+# src/analysis/portfolio.h. A series that is no leaf follows its sibling, at level 0.
+row_of_leaves <- function(tree, series, group, risk) {
+  row <- core_leaf_levels(tree$merge)
+  place <- match(series, tree$labels[row$order])
+  is_leaf <- !is.na(place)
+  for (late in which(!is_leaf)) {
+    near <- which(is_leaf & (group == group[late] | !any(is_leaf[group == group[late]])))
+    place[late] <- place[near[which.max(risk$correlations(late, near))]]
+  }
+  order <- order(place, !is_leaf)
+  list(order = order, levels = levels_between(row$levels, place[order]))
+}
+
+# The highest level between each two of some places, which do not decrease.
+levels_between <- function(levels, places) {
+  after <- findInterval(seq_along(levels), places)
+  highest <- integer(length(places) + 1L)
+  rising <- order(levels)
+  highest[after[rising] + 1L] <- levels[rising]
+  highest[-c(1L, length(highest))]
+}
+
+halving_levels <- function(n) {
+  if (n < 2L) integer() else c(halving_levels(n %/% 2L), n, halving_levels(n - n %/% 2L))
+}
+
+hrp_weights <- function(risk, row, halves) {
+  levels <- if (halves) halving_levels(length(row$order)) else row$levels
+  core_risk_parity(risk$x, risk$is_covariance, row$order, levels)[order(row$order)]
+}
+
+herc_weights <- function(risk, row, group, stands_for, halves) {
+  within <- 1 / risk$variances
+  within <- within / rowsum(within, group)[group]
+  # Each group lies where the first series that stands for it does.
+  by_claim <- order(!stands_for[row$order])
+  places <- sort(by_claim[!duplicated(group[row$order][by_claim])])
+  groups <- group[row$order][places]
+  levels <- if (halves) halving_levels(length(groups)) else levels_between(row$levels, places)
+  between <- core_risk_contributions(diag(risk$of_groups(within, group))[groups], levels)
+  within * between[match(group, groups)]
+}
+
+nco_weights <- function(risk, group, shrunk) {
+  within <- numeric(length(group))
+  for (members in split(seq_along(group), group)) {
+    within[members] <- least_variance(risk$within(members), shrunk)
+  }
+  within * least_variance(risk$of_groups(within, group), shrunk)[group]
+}
