@@ -157,6 +157,10 @@ core_remove_factors <- function(x, factors, roots) {
     .Call(`_hclustkit_core_remove_factors`, x, factors, roots)
 }
 
+core_rank_series <- function(x) {
+    .Call(`_hclustkit_core_rank_series`, x)
+}
+
 core_weigh_series <- function(x, market, decay, roots, metric) {
     .Call(`_hclustkit_core_weigh_series`, x, market, decay, roots, metric)
 }

@@ -55,7 +55,7 @@ series_distances <- function(space, objects) {
   )
 }
 
-# The same, stored, for all the series that can have a group.
+# The same, stored, for all the series that can have a group. Object i is series `columns[i]`.
 correlation_space <- function(space) {
   series <- returns_space(space)
   n <- ncol(series$x)
@@ -68,9 +68,15 @@ correlation_space <- function(space) {
   if (space$stored && has_correlations(space)) {
     space <- as_correlations(with_assigned(space))
     space$x[is.na(space$x)] <- 1
+    space$columns <- seq_len(n)
   } else {
     space <- as_correlations(series)
-    space[c("x", "stored")] <- list(series_distances(space, seq_len(n)), TRUE)
+    # Complete series are measured faster among themselves.
+    columns <- order(core_column_summary(space$x)$count < nrow(space$x))
+    space[c("x", "stored", "columns", "labels", "objects")] <- list(
+      series_distances(space, columns), TRUE, columns, space$labels[columns],
+      match(space$objects, columns)
+    )
   }
   space
 }

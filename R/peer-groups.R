@@ -10,17 +10,17 @@
 #'    any other (`volatility`).
 #' 1. Weight the days by age (`halflife`), and cut Ward's tree of their Pearson correlations.
 #' 1. Start from the groups in effect, and move each stock to the group whose mean it tracks better
-#'    by 0.04. Take up a group of the new tree where that gains as much for each stock that it moves
-#'    (`refine = TRUE, margin = 0.04`).
+#'    by a `margin`. Take up a group of the new tree where that gains as much for each stock that it
+#'    moves (`refine = TRUE`).
 #'
-#' The lengths follow the pace of the observations, which is that of `period` if it is given. Groups
+#' The settings follow the pace of the observations, which is that of `period` if it is given. Groups
 #' start once there are enough for the shorter `window`.
 #'
-#' | Observations | `window` | `halflife` | `volatility` | `min_obs` |
-#' |---|---|---|---|---|
-#' | daily, finer or undated | 252 to 756 | 252 | 23 | 60 |
-#' | weekly | 52 to 260 | 104 | 13 | 26 |
-#' | monthly or slower | 24 to 120 | 60 | 12 | 12 |
+#' | Observations | `window` | `halflife` | `volatility` | `min_obs` | `margin` |
+#' |---|---|---|---|---|---|
+#' | daily, finer or undated | 252 to 756 | 252 | 23 | 60 | 0.04 |
+#' | weekly | 52 to 260 | 78 | 13 | 26 | 0.06 |
+#' | monthly or slower | 24 to 120 | 60 | 12 | 12 | 0.06 |
 #'
 #' Markets close at different hours, so on daily returns stocks group by region. For several
 #' markets, pass `period = "week"` and their regions as `remove`.
@@ -45,8 +45,8 @@ hc_peer_groups <- function(prices, k = 20, every = "month", ...) {
     abort("argument", "The arguments in `...` must be named, as in `window = 504`.")
   }
   series <- read_given(prices, given[intersect(c("time", "id", "value", "tz"), names(given))])
-  settings <- c(peer_lengths(series$times, given[["period"]]), list(
-    transform = "log_return", remove = "mean", distance = "pearson", refine = TRUE, margin = 0.04,
+  settings <- c(settings_for_pace(series$times, given[["period"]]), list(
+    transform = "log_return", remove = "mean", distance = "pearson", refine = TRUE,
     keep_trees = TRUE
   ))
   settings[names(given)] <- given
@@ -54,16 +54,16 @@ hc_peer_groups <- function(prices, k = 20, every = "month", ...) {
 }
 
 # The pace is that of the first dates, so that later ones cannot change it.
-peer_lengths <- function(times, period) {
+settings_for_pace <- function(times, period) {
   days <- stats::median(c(diff(utils::head(times$wall, 20L)) / 86400, if (is.null(times$wall)) 1))
   if (!is.null(period)) {
     days <- max(days, if (match_choice(period, period_names, "period") == "week") 7 else 30)
   }
   if (!isTRUE(days >= 5)) {
-    list(window = c(252, 756), halflife = 252, volatility = 23, min_obs = 60)
+    list(window = c(252, 756), halflife = 252, volatility = 23, min_obs = 60, margin = 0.04)
   } else if (days < 20) {
-    list(window = c(52, 260), halflife = 104, volatility = 13, min_obs = 26)
+    list(window = c(52, 260), halflife = 78, volatility = 13, min_obs = 26, margin = 0.06)
   } else {
-    list(window = c(24, 120), halflife = 60, volatility = 12, min_obs = 12)
+    list(window = c(24, 120), halflife = 60, volatility = 12, min_obs = 12, margin = 0.06)
   }
 }

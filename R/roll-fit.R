@@ -9,11 +9,7 @@ fit_roll_window <- function(job, end) {
   rows <- usable_rows(job$calendar, recipe, recipe$days[end])
   size <- min(max(settings$window), count_observations(job$calendar, recipe, rows))
   recipe <- place_window(recipe, job$calendar, size, rows = rows)
-  window <- if (is.null(recipe[["period"]])) {
-    job$values[seq(to = end, length.out = size), , drop = FALSE]
-  } else {
-    window_values(job$values, recipe, NULL)
-  }
+  window <- one_window(job$values, job$recipe$days, recipe)
   space <- window_space(window, window_status(window, job$calendar$activity, recipe), recipe)
   fit <- list(
     group = rep(NA_integer_, ncol(window)), status = unname(space$status),
@@ -23,6 +19,8 @@ fit_roll_window <- function(job, end) {
   if (n < max(settings$k, 2L)) {
     return(fit)
   }
+  # Several steps rank the series, and ranks are ranked again faster than values are.
+  if (space$metric == "spearman") space$x <- core_rank_series(space$x)
   if (settings$refine) fit$space <- correlation_space(space)
   tree <- fit_window(if (fits_on(fit$space, recipe)) fit$space else space, recipe, space$x)
   rule <- list(k = settings$k, min_size = settings$min_size, steps = n - settings$k)
@@ -59,7 +57,8 @@ medoids_of <- function(group, space) measure_groups(group, space, silhouettes = 
 
 # Of each series in a space with the fitted members of each group, other than itself.
 mean_correlations <- function(space, group) {
-  space <- if (space$stored) correlation_space(space) else as_correlations(space)
+  own_measure <- space$stored && has_correlations(space)
+  space <- if (own_measure) correlation_space(space) else as_correlations(returns_space(space))
   members <- members_by(group, space)
   own <- matrix(0, length(space$labels), length(members$sizes))
   own[cbind(members$objects, group[members$leaves])] <- 1
@@ -114,7 +113,7 @@ fit_linker <- function(settings) {
 }
 
 refine_fit <- function(fit, before, settings) {
-  usable <- which(has_group(fit$status))
+  usable <- which(has_group(fit$status))[fit$space$columns]
   compact <- function(group) match(group, sort(unique(group)))
   before <- compact(before[usable])
   steady <- !is.null(settings$margin) && !all(is.na(before))

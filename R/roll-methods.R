@@ -95,11 +95,15 @@ tidy.hc_roll <- function(x, ...) {
   )
 }
 
-# One fit of a roll, in the shape of groups: a `tree` that has its data, and the `cluster`.
-roll_fit <- function(roll, i = length(roll$ends), arg = "x") {
+check_has_trees <- function(roll) {
   if (is.null(roll[["trees"]]) || is.null(roll[["data"]])) {
     abort("no_data", "This needs the roll's trees. Run `hc_roll()` with `keep_trees = TRUE`.")
   }
+}
+
+# One fit of a roll, in the shape of groups: a `tree` that has its data, and the `cluster`.
+roll_fit <- function(roll, i = length(roll$ends), arg = "x") {
+  check_has_trees(roll)
   if (is.null(roll$trees[[i]])) {
     abort("too_few", "The last window has too few series for a tree. Use an earlier `end`.")
   }

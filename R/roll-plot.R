@@ -34,7 +34,7 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
     graphics::mtext(paste(count_text(ncol(group)), "series, sorted by their last group"), 2, 1)
   }
   if (nrow(lives)) {
-    colours <- distinct_colours(max(lives$colour))
+    colours <- many_colours(max(lives$colour))
     graphics::image(
       edges, 0:ncol(group) + 0.5, array(lives$colour[match(group, lives$group)], dim(group)),
       col = colours, breaks = 0:length(colours) + 0.5, add = TRUE
@@ -44,21 +44,32 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
   invisible(x)
 }
 
-# For each group: its `first` and `last` fit, the `name` of the series that was most often its
-# medoid, and the number of a `colour` that no group has while it lives, or just before.
+# Neighbours can be any two groups, so shades of a few colours serve only as a last resort.
+many_colours <- function(n) {
+  # The first two are greys, which would look like no group.
+  bright <- grDevices::col2rgb(grDevices::palette.colors(NULL, "Polychrome 36")[-(1:2)])
+  muted <- grDevices::rgb(t(0.7 * bright + 45), maxColorValue = 255)
+  if (n > 12L && n <= length(muted)) muted[seq_len(n)] else distinct_colours(n)
+}
+
+# For each group: its `first` and `last` fit, a `name` from that one of its last members
+# that was most often its medoid, and a `colour` that no other has while it lives or just before.
 group_lives <- function(roll) {
   fits <- tidy.hc_roll(roll)
   fit <- match(fits$fit_end, fit_dates(roll)$fit_end)
   numbers <- unique(fits$group)
   by_group <- function(x, f, value) vapply(split(x, match(fits$group, numbers)), f, value)
-  # Of equally frequent medoids, the latest.
-  usual <- function(names) c(rev(names)[which.max(tabulate(match(rev(names), rev(names))))])
   lives <- data.frame(
     group = numbers, first = by_group(fit, min, 0L), last = by_group(fit, max, 0L),
-    name = by_group(fits$medoid, function(names) usual(c(NA_character_, stats::na.omit(names))), ""),
     colour = integer(length(numbers))
   )
-  lives$name <- ifelse(is.na(lives$name), lives$group, paste(lives$group, shorten(lives$name, 14L)))
+  lives$name <- vapply(seq_along(numbers), FUN.VALUE = "", function(i) {
+    members <- colnames(roll$group)[roll$group[lives$last[i], ] %in% numbers[i]]
+    # Of equally frequent ones, the latest.
+    medoids <- rev(fits$medoid[fits$group == numbers[i] & fits$medoid %in% members])
+    usual <- medoids[which.max(tabulate(match(medoids, medoids)))]
+    paste(c(numbers[i], if (length(medoids)) shorten(usual, 14L)), collapse = " ")
+  })
   # Each takes the colour that has been free for longest.
   taken_until <- integer()
   for (i in seq_len(nrow(lives))) {

@@ -1,7 +1,8 @@
 #' Walk-forward groups without look-ahead
 #'
 #' `hc_roll()` fits and cuts a tree on each of a series of windows. `hc_asof()` gives the groups
-#' that were in effect on any dates, which is the join that a backtest needs.
+#' that were in effect on any dates, which is the join that a backtest needs, and `augment()` adds
+#' them to a long table. [hc_peer_groups()] is `hc_roll()` with settings for stocks.
 #'
 #' A fit through observation `t` takes effect `lag` observations later. Changing or deleting data
 #' after `t` therefore changes no group in effect up to `t + lag`. Fits are counted from the start
@@ -11,30 +12,55 @@
 #' retired is never used again. A window with fewer than `k` series to fit gives no groups. A
 #' message names the series that were left out of some fits.
 #'
+#' @section Calendar fits:
+#' A calendar fit ends on the last observation of its period. The last period of the data gets one
+#' only if it is over: if at the pace so far, such as every weekday, no more observations would come.
+#' Holidays cannot be foreseen. If one ends the period, say so with `end`, as in `end = "2013-03"`.
+#'
+#' @section Refinement:
+#' A cut cannot undo a merge that was made lower down. `refine = TRUE` starts from the cut, and moves
+#' each series to the group whose mean, without it, it is most correlated with. It uses the fit's
+#' correlations, or else Pearson's, and holds them all within `options(hclustkit.memory)`. No series
+#' leaves a group of two, or of `min_size`, so all groups stay alive. **Refined groups are no longer a
+#' cut of the tree.**
+#'
+#' With a `margin` too, a fit starts from the groups in effect. A refined group of the new tree
+#' replaces the one that is missed least, if the correlations gain more than `margin` for each series
+#' that changes group. The same test lets all the new groups in at once.
+#'
 #' @inheritParams hc_series
 #' @inheritParams hc_tree
 #' @param k The number of groups.
-#' @param window The number of observations in each window.
-#' @param every The number of observations between fits.
-#' @param lag After how many observations a fit takes effect; at least 1.
+#' @param window The number of observations in each window. With two numbers, fits start at the first
+#'   and windows grow to the second.
+#' @param every When to fit: the number of observations (or of periods, under `period`) between fits;
+#'   `"week"`, `"month"` or `"quarter"`; or dates, each of which is taken as an `end`.
+#' @param lag After how many observations of `x` a fit takes effect; at least 1.
 #' @param margin If given, a series leaves a group that still exists only when its mean correlation
-#'   with the new group is higher by this much. That cuts turnover.
-#' @param ... `linkage`, `distance`, `transform`, `end`, `remove` and `min_obs`, as in
-#'   [hc_series()], and `min_size`, as in [hc_cut()].
+#'   with the new group is higher by this much. That cuts turnover. See also the section on
+#'   refinement.
+#' @param ... `linkage`, `distance`, `transform`, `end`, `remove`, `min_obs`, `period`, `halflife`
+#'   and `volatility`, as in [hc_series()], and `min_size`, as in [hc_cut()].
+#' @param refine Whether to move each series to the group that it tracks best.
+#' @param keep_trees Whether to keep the tree of each fit, in `$trees`, and one copy of the data.
+#'   [hc_weights()], [hc_peers()] and [hc_cor()] need them.
 #' @return `hc_roll()` returns an `hc_roll` object, with these methods:
 #'   * `as.data.frame()` has a row for each fit and series: `fit_end`, `effective_from` (`NA` if
-#'     that lies beyond the data), `id`, `group` and `status`. The status is `"fitted"`,
-#'     `"assigned"`, `"held"` (by `margin`), `"no_group"`, or another of those in [hc_series()].
-#'     For months and quarters, the dates are the last day of one and the first of another.
+#'     that lies beyond the data), `id`, `group` and `status`. A series that is not where the tree put
+#'     it is `"held"` by `margin`, or else `"moved"` by `refine`. The other statuses are
+#'     `"no_group"` and those in [hc_series()]. For months and quarters, the dates are the last day
+#'     of one and the first of another.
+#'   * `tidy()` has a row for each fit and group, with its `size` and its `medoid`, the member that
+#'     is nearest to the others.
 #'   * `summary()` has a row for each fit. Its `turnover` is the share of the series with a group in
 #'     both this fit and the last whose group has changed.
-#'   * `plot()` shows each series' group over time.
+#'   * `plot()` shows each series' group over time, and names groups after their usual medoids.
 #'
 #'   `hc_asof()` returns an integer matrix, dates by series, which is `NA` before the first fit
-#'   takes effect.
+#'   takes effect. `augment()` returns `data` with a factor `.cluster`.
 #' @export
 #' @examples
-#' roll <- hc_roll(sp500_px, k = 4, every = 63)
+#' roll <- hc_roll(sp500_px, k = 4, every = "quarter")
 #' summary(roll)[1:4, ]
 #' hc_asof(roll, c("2011-06-30", "2014-06-30"))[, 1:8]
 #' plot(roll)
@@ -97,8 +123,27 @@ report_left_out <- function(roll) {
   report_status(status, roll$recipe, roll$settings$window[1L], "Left out of some fits:\n")
 }
 
-# Every transform looks only backwards, so it is applied once to all the data. The recipe's days
-# are all the observations, among which the fits have their `ends`. Series go by name.
+# Every transform looks only backwards, so it is applied once to all the `days` of a roll's recipe.
+# Only the periods of a window depend on where it ends.
+for_all_windows <- function(values, recipe) {
+  if (is.null(recipe[["period"]])) {
+    return(window_values(values, recipe))
+  }
+  check_values(values, recipe$transform, "x")
+  values
+}
+
+# Some columns of one window, from the result of for_all_windows().
+one_window <- function(values, days, recipe, columns = seq_len(ncol(values))) {
+  if (is.null(recipe[["period"]])) {
+    values[findInterval(recipe$days, days), columns, drop = FALSE]
+  } else {
+    columns_of(window_values(values, recipe, NULL), columns)
+  }
+}
+
+# The recipe's days are all the observations, among which the fits have their `ends`. Series go by
+# name.
 roll_job <- function(x, settings, reading, keep_trees, ..., linkage = "ward.D2",
                      distance = "spearman", transform = "none", end = NULL, remove = NULL,
                      min_obs = 60, min_size = 1, period = NULL, halflife = NULL, volatility = NULL) {
@@ -117,13 +162,7 @@ roll_job <- function(x, settings, reading, keep_trees, ..., linkage = "ward.D2",
   ends <- fit_ends(settings, recipe, calendar)
   settings$every <- ends$every
   sorted <- name_order(colnames(series$values))
-  values <- columns_of(calendar$values, sorted)
-  # The periods of a window depend on where it ends.
-  if (is.null(period)) {
-    values <- window_values(values, recipe)
-  } else {
-    check_values(values, recipe$transform, "x")
-  }
+  values <- for_all_windows(columns_of(calendar$values, sorted), recipe)
   if (missing(transform)) check_not_prices(values)
   if (settings$has_universe) recipe$universe <- columns_of(recipe$universe, sorted)
   calendar$values <- NULL

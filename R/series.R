@@ -46,6 +46,20 @@
 #'
 #' A message names all series that are not fitted.
 #'
+#' @section Steps:
+#' The steps run in this order: `period`, `transform`, `window`, `remove`, `volatility`, `halflife`
+#' and `distance`. [hc_cor()] gives the correlations that result.
+#'
+#' Under `halflife`, the regressions of `remove` are weighted too. Each series is then centred on its
+#' weighted mean, after ranking under `"spearman"`, and multiplied by the roots of the weights. On
+#' complete data that gives the correlations of [stats::cov.wt()].
+#'
+#' @section A function as the distance:
+#' It gets a matrix of days by series, after all the other steps, and returns their correlations or
+#' covariances, or a `dist`. The tree comes from one call on the fitted series, which can have
+#' missing values. Any other series is measured beside those in a further call, on the days that it
+#' has. The function is saved with the tree, along with its environment.
+#'
 #' @section Geometry with missing days:
 #' Distances measured on different days need not fit any set of points, which Ward, centroid and
 #' median linkage assume. Adding one constant to all squared distances always mends that (Lingoes
@@ -58,15 +72,20 @@
 #' @param x A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
 #'   zoo or ts object. Without times, the first row is the oldest.
 #' @param linkage A linkage of [hc_tree()]. The flexible one has `beta = -0.25`.
-#' @param distance A metric of [dist()]. Minkowski's power is 2.
+#' @param distance A metric of [dist()]. Minkowski's power is 2. Or a function; see below.
 #' @param transform `"none"`, `"log_return"`, `"return"` or `"change"`. If it is not given and the
 #'   columns look like prices or sums of returns, that is an error.
 #' @param window How many observations to use, counted back from `end` after the transform. By
 #'   default, all.
 #' @param end The last time to use, or without times the last row. By default, the last in `x`.
-#' @param remove `"market"` (the mean of the fitted series on each day), or a table of factor
-#'   *returns* with dates or with the rows of `x`. Each series is replaced by its residual from a
-#'   regression on these within the window. Factors must be at the frequency of `x`.
+#' @param remove What to take out of each series, within the window. Means are those of the fitted
+#'   series on each day.
+#'   * `"market"`: its regression on their mean.
+#'   * `"mean"`: that mean itself, which leaves returns relative to the market.
+#'   * A vector of regions or sectors, named by series: its regression on the mean of its own. A
+#'     series that is alone in one gets the market.
+#'   * A table of factor *returns*, with dates or with the rows of `x`: its regression on these. They
+#'     must be at the frequency of `x`, or of `period`.
 #' @param min_obs The fewest days with which a series gets a group. It is capped at the length of
 #'   the window.
 #' @param keep_data Whether the tree keeps `x` up to `end`. Assigning short series needs it, as do
@@ -80,8 +99,15 @@
 #'   out. Without dates it must have the rows of `x`.
 #' @param max_stale For how many dates a series may be missing or unchanged and still count as
 #'   trading. `Inf` suits series that rest for long, such as policy rates.
+#' @param period `"week"` (Monday to Sunday), `"month"` or `"quarter"`, to use each series' last
+#'   price in every such period. `window`, `min_obs` and the half-lives then count periods. An
+#'   unfinished last one counts, unless `remove` is a table. Weeks suit markets that close at
+#'   different hours.
+#' @param halflife The age, in observations, at which one has half the weight of the latest.
+#' @param volatility A half-life, in observations. Each value is divided by its series' root mean
+#'   square up to then, weighted by age, so that wild days do not outweigh the rest.
 #' @return A plain `hclust` object, with the elements `recipe` and `data` added.
-#' @seealso [hc_stability()], [hc_sensitivity()], [hc_roll()] and `vignette("peer-groups")`.
+#' @seealso [hc_stability()], [hc_sensitivity()], [hc_peer_groups()] and `vignette("peer-groups")`.
 #' @references
 #' Lingoes, J. C. (1971). Some boundary conditions for a monotone analysis of symmetric matrices.
 #' *Psychometrika* 36, 195-203. \doi{10.1007/BF02291398}

@@ -6,12 +6,15 @@
 #'
 #' For series, whole dates are drawn in blocks of random length (the stationary bootstrap of Politis
 #' and Romano 1994), and the fitted series go through the removal of factors and the ranking again.
+#' Under `halflife`, `volatility`, a function as the distance, or removal of regions or the mean, the
+#' days are drawn as they were compared, each with its weight.
+#'
 #' For rows and for a `dist`, 80% of the objects are drawn without replacement and scaled again, and
 #' overlaps are measured on those drawn. Each tree is cut into as many groups as the original.
 #'
 #' The result follows [set.seed()], whatever the number of threads or workers.
 #'
-#' @inheritParams hc_peers
+#' @param groups An `hc_groups` object.
 #' @inheritParams hc_tree
 #' @param B The number of replicates.
 #' @param block For series, the mean length of a block. The default is the cube root of the number

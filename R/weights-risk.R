@@ -8,9 +8,9 @@
 
 read_risk <- function(cov, returns, series, tree) {
   risk <- if (is.null(cov)) {
-    risk_of_returns(core_deviations(returns()))
+    risk_of_returns(core_deviations(returns(series)))
   } else {
-    risk_of_matrix(check_covariance(if (is.function(cov)) cov(returns()) else cov, series, tree, cov))
+    risk_of_matrix(check_covariance(if (is.function(cov)) cov(returns(series)) else cov, series, tree, cov))
   }
   flat <- which(!(risk$variances > 1e-20 * max(risk$variances)) | !is.finite(risk$variances))
   if (length(flat)) {
@@ -88,19 +88,21 @@ least_variance <- function(cov, shrunk) {
   # A hedge within a group can leave it next to no variance.
   sd <- sqrt(pmax(diag(cov), 1e-12 * max(abs(cov))))
   correlation <- cov / tcrossprod(sd)
-  root <- tryCatch(chol(correlation), error = function(error) NULL)
-  if (is.null(root) || rcond(root, triangular = TRUE)^2 < 1e-5) {
-    range <- range(eigen(correlation, symmetric = TRUE, only.values = TRUE)$values)
-    # The cheap estimate errs on the side of caution.
-    if (range[1L] < 1e-5 * range[2L]) {
-      excess <- range[2L] - 200 * range[1L]
-      share <- excess / (excess + 199)
-      shrunk$shares <- c(shrunk$shares, share)
-      root <- chol((1 - share) * correlation + diag(share, nrow(cov)))
-    }
+  solve_with <- function(root) {
+    weights <- backsolve(root, backsolve(root, 1 / sd, transpose = TRUE)) / sd
+    weights / sum(weights)
   }
-  weights <- backsolve(root, backsolve(root, 1 / sd, transpose = TRUE)) / sd
-  weights / sum(weights)
+  root <- tryCatch(chol(correlation), error = function(error) NULL)
+  weights <- if (!is.null(root) && rcond(root, triangular = TRUE) > 1e-4) solve_with(root)
+  if (!is.null(weights) && sum(abs(weights)) <= 5) {
+    return(weights)
+  }
+  # The least share of the identity that brings the ratio of the eigenvalues down to 200.
+  range <- range(eigen(correlation, symmetric = TRUE, only.values = TRUE)$values)
+  excess <- max(0, range[2L] - 200 * range[1L])
+  share <- excess / (excess + 199)
+  shrunk$shares <- c(shrunk$shares, share[share > 0])
+  solve_with(chol((1 - share) * correlation + diag(share, nrow(cov))))
 }
 
 report_shrinkage <- function(shares) {

@@ -20,9 +20,9 @@
 #' for returns. A missing return is filled in from the mean of all series, by the series' beta, plus
 #' one of its own residuals. A short history thus lowers neither its variance nor its market risk.
 #'
-#' Only `"nco"` inverts anything. Where a correlation matrix is singular or nearly so (a condition
-#' number above 100,000), it is shrunk towards the identity until its eigenvalues differ by a factor
-#' of 200 at most, and a message says by how much.
+#' Only `"nco"` inverts anything. Where a correlation matrix is singular, or so nearly that long and
+#' short weights add up to over 5, it is shrunk towards the identity until its eigenvalues differ by
+#' a factor of 200 at most. A message says by how much.
 #'
 #' @param x Groups of series from [hc_cut()], or a roll that has kept its trees. For `"hrp"`, a tree
 #'   from [hc_series()] will do.
@@ -70,10 +70,18 @@ hc_weights <- function(x, method = "hrp", cov = NULL, split = "tree", dates = NU
       abort("no_data", "Weights need groups of series. Fit `hc_series()`, with `keep_data = TRUE`.")
     }
     if (groups$k == 0L) abort("groups", "There is no group to hold: all are below `min_size`.")
-    fit_weights(groups, function() fitted_window(groups$tree, groups$tree$recipe), NULL, how)
+    returns <- function(series) {
+      fitted_window(groups$tree, for_simple_returns(groups$tree$recipe))[, series, drop = FALSE]
+    }
+    fit_weights(groups, returns, NULL, how)
   }
   report_shrinkage(how$shrunk$shares)
   weights
+}
+
+for_simple_returns <- function(recipe) {
+  if (recipe$transform == "log_return") recipe$transform <- "return"
+  recipe
 }
 
 roll_weights <- function(roll, how, dates) {
@@ -92,28 +100,27 @@ roll_weights <- function(roll, how, dates) {
   }
   weights <- array(NA_real_, dim(roll$group), dimnames(roll$group))
   wanted <- intersect(fits, which(rowSums(!is.na(roll$group)) > 0))
-  if (length(wanted)) roll_fit(roll, wanted[1L])
-  values <- if (length(wanted)) read_activity(roll$data, roll$recipe$dates, roll$recipe)$values
+  check_has_trees(roll)
+  recipe <- for_simple_returns(roll$recipe)
+  values <- for_all_windows(read_activity(roll$data, recipe$dates, recipe)$values, recipe)
   tick <- progress_ticker("Weighting", length(wanted))
   for (i in wanted) {
     fit <- roll_fit(roll, i)
-    window <- function() window_values(values, fit$tree$recipe, NULL)
-    weights[i, ] <- fit_weights(fit, window, if (roll$settings$refine) roll$medoid[i, ], how)
+    returns <- function(series) {
+      own <- for_simple_returns(fit$tree$recipe)
+      one_window(values, recipe$days, own, match(series, colnames(values)))
+    }
+    weights[i, ] <- fit_weights(fit, returns, if (roll$settings$refine) roll$medoid[i, ], how)
     tick(match(i, wanted))
   }
   `rownames<-`(weights[fits, , drop = FALSE], names(fits))
 }
 
-# window() gives the transformed values of at least the series that have a group.
-fit_weights <- function(fit, window, medoid, how) {
+# returns(series) gives the window's simple returns.
+fit_weights <- function(fit, returns, medoid, how) {
   held <- in_name_order(which(!is.na(fit$cluster)), names(fit$cluster))
   series <- names(fit$cluster)[held]
   group <- match(fit$cluster[held], unique(fit$cluster[held]))
-  returns <- function() {
-    x <- window()
-    x <- columns_of(x, match(series, colnames(x)))
-    if (fit$tree$recipe$transform == "log_return") expm1(x) else x
-  }
   risk <- read_risk(how$cov, returns, series, fit$tree)
   weights <- stats::setNames(numeric(length(fit$cluster)), names(fit$cluster))
   weights[held] <- switch(how$method,

@@ -31,16 +31,16 @@ Each fit takes these steps.
 any other (\code{volatility}).
 \item Weight the days by age (\code{halflife}), and cut Ward's tree of their Pearson correlations.
 \item Start from the groups in effect, and move each stock to the group whose mean it tracks better
-by 0.04. Take up a group of the new tree where that gains as much for each stock that it moves
-(\verb{refine = TRUE, margin = 0.04}).
+by a \code{margin}. Take up a group of the new tree where that gains as much for each stock that it
+moves (\code{refine = TRUE}).
 }
 
-The lengths follow the pace of the observations, which is that of \code{period} if it is given. Groups
-start once there are enough for the shorter \code{window}.\tabular{lllll}{
-   Observations \tab \code{window} \tab \code{halflife} \tab \code{volatility} \tab \code{min_obs} \cr
-   daily, finer or undated \tab 252 to 756 \tab 252 \tab 23 \tab 60 \cr
-   weekly \tab 52 to 260 \tab 104 \tab 13 \tab 26 \cr
-   monthly or slower \tab 24 to 120 \tab 60 \tab 12 \tab 12 \cr
+The settings follow the pace of the observations, which is that of \code{period} if it is given. Groups
+start once there are enough for the shorter \code{window}.\tabular{llllll}{
+   Observations \tab \code{window} \tab \code{halflife} \tab \code{volatility} \tab \code{min_obs} \tab \code{margin} \cr
+   daily, finer or undated \tab 252 to 756 \tab 252 \tab 23 \tab 60 \tab 0.04 \cr
+   weekly \tab 52 to 260 \tab 78 \tab 13 \tab 26 \tab 0.06 \cr
+   monthly or slower \tab 24 to 120 \tab 60 \tab 12 \tab 12 \tab 0.06 \cr
 }
 
 

@@ -49,23 +49,26 @@ inferred, with a message.}
 and the values. In a wide table, \code{value} names the series to use. \code{time = FALSE} says that no
 column holds times.}
 
-\item{...}{\code{linkage}, \code{distance}, \code{transform}, \code{end}, \code{remove} and \code{min_obs}, as in
-\code{\link[=hc_series]{hc_series()}}, and \code{min_size}, as in \code{\link[=hc_cut]{hc_cut()}}.}
+\item{...}{\code{linkage}, \code{distance}, \code{transform}, \code{end}, \code{remove}, \code{min_obs}, \code{period}, \code{halflife}
+and \code{volatility}, as in \code{\link[=hc_series]{hc_series()}}, and \code{min_size}, as in \code{\link[=hc_cut]{hc_cut()}}.}
 
 \item{k}{The number of groups.}
 
-\item{window}{The number of observations in each window.}
+\item{window}{The number of observations in each window. With two numbers, fits start at the first
+and windows grow to the second.}
 
-\item{every}{The number of observations between fits.}
+\item{every}{When to fit: the number of observations (or of periods, under \code{period}) between fits;
+\code{"week"}, \code{"month"} or \code{"quarter"}; or dates, each of which is taken as an \code{end}.}
 
-\item{lag}{After how many observations a fit takes effect; at least 1.}
+\item{lag}{After how many observations of \code{x} a fit takes effect; at least 1.}
 
 \item{universe}{A logical table, dates by series, of which series could be held at the time. A
 fit uses its latest row that is known on the fit's last day. A series that it lacks is left
 out. Without dates it must have the rows of \code{x}.}
 
 \item{margin}{If given, a series leaves a group that still exists only when its mean correlation
-with the new group is higher by this much. That cuts turnover.}
+with the new group is higher by this much. That cuts turnover. See also the section on
+refinement.}
 
 \item{workers}{\code{TRUE}, or the name of a compute profile, to run the work on daemons that you have
 started with \code{mirai::daemons()}. The result has the same bits as without them. See
@@ -75,25 +78,34 @@ started with \code{mirai::daemons()}. The result has the same bits as without th
 
 \item{max_stale}{For how many dates a series may be missing or unchanged and still count as
 trading. \code{Inf} suits series that rest for long, such as policy rates.}
+
+\item{refine}{Whether to move each series to the group that it tracks best.}
+
+\item{keep_trees}{Whether to keep the tree of each fit, in \verb{$trees}, and one copy of the data.
+\code{\link[=hc_weights]{hc_weights()}}, \code{\link[=hc_peers]{hc_peers()}} and \code{\link[=hc_cor]{hc_cor()}} need them.}
 }
 \value{
 \code{hc_roll()} returns an \code{hc_roll} object, with these methods:
 \itemize{
 \item \code{as.data.frame()} has a row for each fit and series: \code{fit_end}, \code{effective_from} (\code{NA} if
-that lies beyond the data), \code{id}, \code{group} and \code{status}. The status is \code{"fitted"},
-\code{"assigned"}, \code{"held"} (by \code{margin}), \code{"no_group"}, or another of those in \code{\link[=hc_series]{hc_series()}}.
-For months and quarters, the dates are the last day of one and the first of another.
+that lies beyond the data), \code{id}, \code{group} and \code{status}. A series that is not where the tree put
+it is \code{"held"} by \code{margin}, or else \code{"moved"} by \code{refine}. The other statuses are
+\code{"no_group"} and those in \code{\link[=hc_series]{hc_series()}}. For months and quarters, the dates are the last day
+of one and the first of another.
+\item \code{tidy()} has a row for each fit and group, with its \code{size} and its \code{medoid}, the member that
+is nearest to the others.
 \item \code{summary()} has a row for each fit. Its \code{turnover} is the share of the series with a group in
 both this fit and the last whose group has changed.
-\item \code{plot()} shows each series' group over time.
+\item \code{plot()} shows each series' group over time, and names groups after their usual medoids.
 }
 
 \code{hc_asof()} returns an integer matrix, dates by series, which is \code{NA} before the first fit
-takes effect.
+takes effect. \code{augment()} returns \code{data} with a factor \code{.cluster}.
 }
 \description{
 \code{hc_roll()} fits and cuts a tree on each of a series of windows. \code{hc_asof()} gives the groups
-that were in effect on any dates, which is the join that a backtest needs.
+that were in effect on any dates, which is the join that a backtest needs, and \code{augment()} adds
+them to a long table. \code{\link[=hc_peer_groups]{hc_peer_groups()}} is \code{hc_roll()} with settings for stocks.
 }
 \details{
 A fit through observation \code{t} takes effect \code{lag} observations later. Changing or deleting data
@@ -104,8 +116,28 @@ Group numbers carry over from one fit to the next by optimal matching, and a num
 retired is never used again. A window with fewer than \code{k} series to fit gives no groups. A
 message names the series that were left out of some fits.
 }
+\section{Calendar fits}{
+
+A calendar fit ends on the last observation of its period. The last period of the data gets one
+only if it is over: if at the pace so far, such as every weekday, no more observations would come.
+Holidays cannot be foreseen. If one ends the period, say so with \code{end}, as in \code{end = "2013-03"}.
+}
+
+\section{Refinement}{
+
+A cut cannot undo a merge that was made lower down. \code{refine = TRUE} starts from the cut, and moves
+each series to the group whose mean, without it, it is most correlated with. It uses the fit's
+correlations, or else Pearson's, and holds them all within \code{options(hclustkit.memory)}. No series
+leaves a group of two, or of \code{min_size}, so all groups stay alive. \strong{Refined groups are no longer a
+cut of the tree.}
+
+With a \code{margin} too, a fit starts from the groups in effect. A refined group of the new tree
+replaces the one that is missed least, if the correlations gain more than \code{margin} for each series
+that changes group. The same test lets all the new groups in at once.
+}
+
 \examples{
-roll <- hc_roll(sp500_px, k = 4, every = 63)
+roll <- hc_roll(sp500_px, k = 4, every = "quarter")
 summary(roll)[1:4, ]
 hc_asof(roll, c("2011-06-30", "2014-06-30"))[, 1:8]
 plot(roll)

@@ -31,7 +31,7 @@ zoo or ts object. Without times, the first row is the oldest.}
 
 \item{linkage}{A linkage of \code{\link[=hc_tree]{hc_tree()}}. The flexible one has \code{beta = -0.25}.}
 
-\item{distance}{A metric of \code{\link[=dist]{dist()}}. Minkowski's power is 2.}
+\item{distance}{A metric of \code{\link[=dist]{dist()}}. Minkowski's power is 2. Or a function; see below.}
 
 \item{transform}{\code{"none"}, \code{"log_return"}, \code{"return"} or \code{"change"}. If it is not given and the
 columns look like prices or sums of returns, that is an error.}
@@ -41,9 +41,16 @@ default, all.}
 
 \item{end}{The last time to use, or without times the last row. By default, the last in \code{x}.}
 
-\item{remove}{\code{"market"} (the mean of the fitted series on each day), or a table of factor
-\emph{returns} with dates or with the rows of \code{x}. Each series is replaced by its residual from a
-regression on these within the window. Factors must be at the frequency of \code{x}.}
+\item{remove}{What to take out of each series, within the window. Means are those of the fitted
+series on each day.
+\itemize{
+\item \code{"market"}: its regression on their mean.
+\item \code{"mean"}: that mean itself, which leaves returns relative to the market.
+\item A vector of regions or sectors, named by series: its regression on the mean of its own. A
+series that is alone in one gets the market.
+\item A table of factor \emph{returns}, with dates or with the rows of \code{x}: its regression on these. They
+must be at the frequency of \code{x}, or of \code{period}.
+}}
 
 \item{min_obs}{The fewest days with which a series gets a group. It is capped at the length of
 the window.}
@@ -63,6 +70,16 @@ out. Without dates it must have the rows of \code{x}.}
 
 \item{max_stale}{For how many dates a series may be missing or unchanged and still count as
 trading. \code{Inf} suits series that rest for long, such as policy rates.}
+
+\item{period}{\code{"week"} (Monday to Sunday), \code{"month"} or \code{"quarter"}, to use each series' last
+price in every such period. \code{window}, \code{min_obs} and the half-lives then count periods. An
+unfinished last one counts, unless \code{remove} is a table. Weeks suit markets that close at
+different hours.}
+
+\item{halflife}{The age, in observations, at which one has half the weight of the latest.}
+
+\item{volatility}{A half-life, in observations. Each value is divided by its series' root mean
+square up to then, weighted by age, so that wild days do not outweigh the rest.}
 }
 \value{
 A plain \code{hclust} object, with the elements \code{recipe} and \code{data} added.
@@ -121,6 +138,24 @@ compared on the days that both have, and counts as uncorrelated if that tells no
 A message names all series that are not fitted.
 }
 
+\section{Steps}{
+
+The steps run in this order: \code{period}, \code{transform}, \code{window}, \code{remove}, \code{volatility}, \code{halflife}
+and \code{distance}. \code{\link[=hc_cor]{hc_cor()}} gives the correlations that result.
+
+Under \code{halflife}, the regressions of \code{remove} are weighted too. Each series is then centred on its
+weighted mean, after ranking under \code{"spearman"}, and multiplied by the roots of the weights. On
+complete data that gives the correlations of \code{\link[stats:cov.wt]{stats::cov.wt()}}.
+}
+
+\section{A function as the distance}{
+
+It gets a matrix of days by series, after all the other steps, and returns their correlations or
+covariances, or a \code{dist}. The tree comes from one call on the fitted series, which can have
+missing values. Any other series is measured beside those in a further call, on the days that it
+has. The function is saved with the tree, along with its environment.
+}
+
 \section{Geometry with missing days}{
 
 Distances measured on different days need not fit any set of points, which Ward, centroid and
@@ -143,5 +178,5 @@ Lingoes, J. C. (1971). Some boundary conditions for a monotone analysis of symme
 \emph{Psychometrika} 36, 195-203. \doi{10.1007/BF02291398}
 }
 \seealso{
-\code{\link[=hc_stability]{hc_stability()}}, \code{\link[=hc_sensitivity]{hc_sensitivity()}}, \code{\link[=hc_roll]{hc_roll()}} and \code{vignette("peer-groups")}.
+\code{\link[=hc_stability]{hc_stability()}}, \code{\link[=hc_sensitivity]{hc_sensitivity()}}, \code{\link[=hc_peer_groups]{hc_peer_groups()}} and \code{vignette("peer-groups")}.
 }

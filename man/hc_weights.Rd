@@ -51,9 +51,9 @@ weighted alike. Under \code{transform = "none"} or \code{"change"}, the values o
 for returns. A missing return is filled in from the mean of all series, by the series' beta, plus
 one of its own residuals. A short history thus lowers neither its variance nor its market risk.
 
-Only \code{"nco"} inverts anything. Where a correlation matrix is singular or nearly so (a condition
-number above 100,000), it is shrunk towards the identity until its eigenvalues differ by a factor
-of 200 at most, and a message says by how much.
+Only \code{"nco"} inverts anything. Where a correlation matrix is singular, or so nearly that long and
+short weights add up to over 5, it is shrunk towards the identity until its eigenvalues differ by
+a factor of 200 at most. A message says by how much.
 }
 
 \examples{

@@ -488,6 +488,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_rank_series
+SEXP core_rank_series(SEXP x);
+RcppExport SEXP _hclustkit_core_rank_series(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rank_series(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_weigh_series
 SEXP core_weigh_series(SEXP x, SEXP market, SEXP decay, SEXP roots, SEXP metric);
 RcppExport SEXP _hclustkit_core_weigh_series(SEXP xSEXP, SEXP marketSEXP, SEXP decaySEXP, SEXP rootsSEXP, SEXP metricSEXP) {
@@ -691,6 +701,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hclustkit_core_step_size", (DL_FUNC) &_hclustkit_core_step_size, 1},
     {"_hclustkit_core_market", (DL_FUNC) &_hclustkit_core_market, 2},
     {"_hclustkit_core_remove_factors", (DL_FUNC) &_hclustkit_core_remove_factors, 3},
+    {"_hclustkit_core_rank_series", (DL_FUNC) &_hclustkit_core_rank_series, 1},
     {"_hclustkit_core_weigh_series", (DL_FUNC) &_hclustkit_core_weigh_series, 5},
     {"_hclustkit_core_fit_series", (DL_FUNC) &_hclustkit_core_fit_series, 7},
     {"_hclustkit_core_distances_to_centres", (DL_FUNC) &_hclustkit_core_distances_to_centres, 4},

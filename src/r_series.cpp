@@ -63,7 +63,7 @@ SEXP core_activity(SEXP x, SEXP dates, bool prices, SEXP max_stale, SEXP counted
 // The coverage of each series over the rows `window` of its activity.
 // [[Rcpp::export(rng = false)]]
 SEXP core_coverage(SEXP activity, SEXP window, SEXP max_stale) {
-  return hk::in_session(R_NilValue, [&](hk::Context&) {
+  return hk::in_session(R_NilValue, [&](hk::Context& context) {
     hk::require(TYPEOF(activity) == RAWSXP && Rf_isMatrix(activity));
     const hk::PanelOf<const hk::Activity> states{RAW(activity), Rf_nrows(activity),
                                                  Rf_ncols(activity)};
@@ -73,8 +73,12 @@ SEXP core_coverage(SEXP activity, SEXP window, SEXP max_stale) {
     Rcpp::IntegerVector live(states.series);
     Rcpp::LogicalVector ended(states.series);
     Rcpp::LogicalVector stale(states.series);
+    std::vector<hk::Coverage> found(states.series);
+    context.parallel_each(states.series, hk::count_of(rows) + 1.0, [&](Index s) {
+      found[s] = hk::coverage_of(states[s].data(), rows, limit);
+    });
     for (Index s = 0; s < states.series; ++s) {
-      const hk::Coverage coverage = hk::coverage_of(states[s].data(), rows, limit);
+      const hk::Coverage& coverage = found[s];
       valued[s] = coverage.valued;
       live[s] = coverage.live;
       ended[s] = static_cast<int>(coverage.ended);
@@ -112,6 +116,16 @@ SEXP core_remove_factors(SEXP x, SEXP factors, SEXP roots) {
     hk::remove_factors({REAL(result), panel.days, panel.series},
                        hk::OwnedPanel(factors, panel.days).view(), by_day(roots, panel.days),
                        context);
+    return result;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_rank_series(SEXP x) {
+  return hk::in_session(R_NilValue, [&](hk::Context& context) {
+    const hk::ConstPanel panel = hk::panel_of(x);
+    Rcpp::RObject result = Rf_duplicate(x);
+    hk::rank_each({REAL(result), panel.days, panel.series}, context);
     return result;
   });
 }

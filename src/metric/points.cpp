@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "metric/register_tile.h"
+#include "metric/shared_angles.h"
 #include "simd/loops.h"
 
 namespace hk {
@@ -71,43 +71,6 @@ void run_minkowski(const Patch& patch, bool incomplete, bool wide) {
   }
 }
 
-// The columns in which any of `width` interleaved rows has a missing value.
-std::vector<Index> missing_columns(const double* values, Index columns, Offset width) {
-  std::vector<Index> missing;
-  for (Index k = 0; k < columns; ++k, values += width) {
-    if (std::isnan(std::accumulate(values, values + width, 0.0))) missing.push_back(k);
-  }
-  return missing;
-}
-
-// One sum over all columns, and the others over only those that a pair drops.
-void run_incomplete_angles(const Patch& patch, bool centred, bool wide) {
-  run<SharedProductTerm>(patch, wide);
-  const Index p = patch.source.dimension();
-  std::vector<std::vector<Index>> row_lacks;
-  for (const Index row : patch.rows) row_lacks.push_back(missing_columns(patch.source[row], p, 1));
-  for (Offset first = 0; first < Offset{patch.panel_count} * kPanel; first += kPanel) {
-    const double* panel = patch.panels + first * p;
-    const std::vector<Index> panel_lacks = missing_columns(panel, p, kPanel);
-    vectorised(wide, [&](auto target) HK_KERNEL {
-      using V = Vec<decltype(target)>;
-      for (Index r = 0; r < patch.rows.size(); ++r) {
-        const double* x = patch.source[patch.rows[r]];
-        for (Offset lane = 0; lane < kPanel; lane += V::kLanes) {
-          const auto y = [&](Offset k) HK_KERNEL { return V::load(panel + k * kPanel + lane); };
-          Dropped<V> own{};
-          Dropped<V> other{};
-          for (const Index k : panel_lacks) own.add(x[k], y(k));
-          for (const Index k : row_lacks[r]) other.add(y(k), kNaN);
-          double* place = patch.out + r * patch.stride + first + lane;
-          shared_angle(V::load(place), own, other, p - count_of(row_lacks[r]), centred)
-              .store(place);
-        }
-      }
-    });
-  }
-}
-
 // Works the distances that have lost digits to cancellation out again, from differences.
 void mend_parallel_pairs(const Patch& patch, bool wide) {
   // An incomplete pair has no such kernel, so it keeps its value down to this.
@@ -151,7 +114,8 @@ void run_angles(const Patch& patch, Metric metric, bool incomplete, bool wide) {
       std::fill(line + patch.points.size(), line + Offset{patch.panel_count} * kPanel, 1.0);
     }
   } else if (incomplete && !own) {
-    run_incomplete_angles(patch, Measure{metric}.centred(), wide);
+    shared_angles(patch.source, patch.rows, patch.panels, patch.panel_count,
+                  Measure{metric}.centred(), patch.out, patch.stride, wide);
   } else {
     run<AngleTerm>(patch, wide);
   }

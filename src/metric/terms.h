@@ -171,43 +171,4 @@ struct AngleTerm : ProductTerm<V> {
   }
 };
 
-// The product over the shared columns.
-template <class V>
-struct SharedProductTerm : ProductTerm<V> {
-  HK_INLINE void add(const V& x, const V& y, const TermSettings& settings) {
-    ProductTerm<V>::add(where(is_number(x), x), where(is_number(y), y), settings);
-  }
-};
-
-// What a unit vector loses on the columns that another lacks.
-template <class V>
-struct Dropped {
-  V sum;
-  V squares;
-  V count;
-
-  HK_INLINE void add(const V& own, const V& other) {
-    const auto dropped = is_number(own) & !is_number(other);
-    const V value = where(dropped, own);
-    sum = sum + value;
-    squares = squares + value * value;
-    count = count + where(dropped, V(1.0));
-  }
-};
-
-// 1 - similarity on the shared columns, where `x` has `present` values. NaN if it cannot be
-// trusted. A pair that drops nothing gets the bits of AngleTerm.
-template <class V>
-HK_INLINE V shared_angle(const V& product, const Dropped<V>& x, const Dropped<V>& y, double present,
-                         bool centred) {
-  const V shared = present - x.count;
-  const V per_value = (centred ? 1.0 : 0.0) / greater(shared, V(1.0));
-  const V x_spread = 1.0 - x.squares - x.sum * x.sum * per_value;
-  const V y_spread = 1.0 - y.squares - y.sum * y.sum * per_value;
-  const V distance = 1.0 - (product - x.sum * y.sum * per_value) / root(x_spread * y_spread);
-  // A small spread is either cancellation or a sliver of the row.
-  const auto sound = (1e-2 < lesser(x_spread, y_spread)) & ((centred ? 2.0 : 0.0) < shared);
-  return choose(sound, lesser(V(2.0), distance), V(kNaN));
-}
-
 }  // namespace hk
