@@ -18,6 +18,8 @@ reference:
   - title: Working with trees
     contents: [hc_compare, hc_reorder, hc_cophenetic, hc_spec, hc_to_scipy]
   - title: Do the groups hold?
-    contents: [hc_stability, hc_sensitivity, hc_roll]
+    contents: [hc_stability, hc_sensitivity]
+  - title: Peer groups of stocks
+    contents: [hc_peer_groups, hc_roll, hc_cor, hc_weights]
   - title: Options and data
     contents: [hclustkit-package, sp500_close, sp500_px]

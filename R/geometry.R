@@ -19,6 +19,23 @@ check_method <- function(linkage, distance, p, beta = default_beta) {
   c(list(linkage = linkage, distance = distance, p = p), check_beta(beta, linkage))
 }
 
+change_method <- function(recipe, choice, value) {
+  if (choice %in% c("linkage", "distance", "p")) {
+    recipe[choice] <- list(value)
+    # The flexible linkage keeps the tree's own beta, if it has one.
+    beta <- c(recipe[["beta"]], default_beta)[1L]
+    method <- if (recipe$kind == "dist") {
+      linkage <- match_linkage(value)
+      c(list(linkage = linkage), check_beta(beta, linkage))
+    } else {
+      check_method(recipe$linkage, recipe$distance, recipe$p, beta)
+    }
+    recipe[["beta"]] <- NULL
+    recipe[names(method)] <- method
+  }
+  recipe
+}
+
 default_beta <- -0.25
 
 is_beta <- function(beta) is_number(beta) && beta >= -1 && beta < 1

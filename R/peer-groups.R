@@ -29,7 +29,7 @@
 #' @param k The number of groups.
 #' @param every When to fit, as in [hc_roll()].
 #' @param ... Any other arguments of [hc_roll()], by name. They override the settings above, and
-#'   `NULL` turns a step off. For returns, pass `transform = "none"`.
+#'   `NULL` turns off `remove`, `volatility`, `halflife` or `margin`. For returns, pass `transform = "none"`.
 #' @return An `hc_roll` object that keeps its trees.
 #' @seealso [hc_asof()], [hc_peers()], [hc_weights()] and `vignette("peer-groups")`.
 #' @export
@@ -45,7 +45,8 @@ hc_peer_groups <- function(prices, k = 20, every = "month", ...) {
     abort("argument", "The arguments in `...` must be named, as in `window = 504`.")
   }
   series <- read_given(prices, given[intersect(c("time", "id", "value", "tz"), names(given))])
-  settings <- c(settings_for_pace(series$times, given[["period"]]), list(
+  if (is.null(given[["transform"]])) check_are_prices(series$values)
+  settings <- c(settings_by_pace[[pace_of(series$times, given[["period"]])]], list(
     transform = "log_return", remove = "mean", distance = "pearson", refine = TRUE,
     keep_trees = TRUE
   ))
@@ -53,17 +54,24 @@ hc_peer_groups <- function(prices, k = 20, every = "month", ...) {
   do.call(function(...) hc_roll(series, k, every = every, ...), settings, quote = TRUE)
 }
 
-# The pace is that of the first dates, so that later ones cannot change it.
-settings_for_pace <- function(times, period) {
-  days <- stats::median(c(diff(utils::head(times$wall, 20L)) / 86400, if (is.null(times$wall)) 1))
-  if (!is.null(period)) {
-    days <- max(days, if (match_choice(period, period_names, "period") == "week") 7 else 30)
+settings_by_pace <- list(
+  daily = list(window = c(252, 756), halflife = 252, volatility = 23, min_obs = 60, margin = 0.04),
+  weekly = list(window = c(52, 260), halflife = 78, volatility = 13, min_obs = 26, margin = 0.06),
+  monthly = list(window = c(24, 120), halflife = 60, volatility = 12, min_obs = 12, margin = 0.06)
+)
+
+# The first dates must agree with the rest, or later data would have decided earlier groups.
+pace_of <- function(times, period) {
+  least <- if (is.null(period)) 1L else min(match(match_choice(period, period_names, "period"), period_names) + 1L, 3L)
+  gaps <- diff(c(times$wall, numeric())) / 86400
+  paces <- vapply(list(utils::head(gaps, 20L), gaps), FUN.VALUE = "", function(gaps) {
+    names(settings_by_pace)[max(least, 1L + findInterval(stats::median(gaps), c(5, 20)), na.rm = TRUE)]
+  })
+  if (paces[1L] != paces[2L]) {
+    abort(
+      "frequency", "The dates are ", paces[1L], " at first, but mostly ", paces[2L], ". Drop the ",
+      "rows at the one pace, or take the slower as `period`."
+    )
   }
-  if (!isTRUE(days >= 5)) {
-    list(window = c(252, 756), halflife = 252, volatility = 23, min_obs = 60, margin = 0.04)
-  } else if (days < 20) {
-    list(window = c(52, 260), halflife = 78, volatility = 13, min_obs = 26, margin = 0.06)
-  } else {
-    list(window = c(24, 120), halflife = 60, volatility = 12, min_obs = 12, margin = 0.06)
-  }
+  paces[1L]
 }

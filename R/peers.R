@@ -1,14 +1,14 @@
 #' The nearest peers of one object, or of all
 #'
 #' @param groups An `hc_groups` object; or a roll with trees, for its last fit.
-#' @param id The label of an object, or its position. Where labels are numbers, a number is a label.
-#'   By default, all objects.
+#' @param id The labels of some objects, or their positions. Where labels are numbers, a number is a
+#'   label. By default, all objects.
 #' @param n The most peers to return for each.
 #' @param data The rows or the `dist` behind a tree that does not carry them. It is tested against
 #'   the tree, so it must be scaled or transformed as it was for the fit.
 #' @param within Whether peers must be of the object's own group.
 #' @return A data frame with a row for each peer, nearest first: its `id`, its `group`, and the
-#'   `distance` that [hc_spec()] states. Without `id`, a first column `of` says whose peer it is.
+#'   `distance` that [hc_spec()] states. Unless `id` is one object, a first column `of` says whose peer it is.
 #'   Series also get the `correlation` that the fit used, or else Pearson's. An object without a
 #'   group has no peers, and is nobody's.
 #' @export
@@ -23,7 +23,11 @@ hc_peers <- function(groups, id = NULL, n = 10, data = NULL, within = TRUE) {
   labels <- names(groups$cluster)
   n <- check_count(if (identical(n, Inf)) length(cluster) else n, "n")
   side <- if (check_flag(within, "within")) cluster else 0L * cluster
-  askers <- if (is.null(id)) seq_along(cluster) else find_object(id, labels, length(cluster))
+  askers <- if (is.null(id)) {
+    seq_along(cluster)
+  } else {
+    unique(vapply(seq_along(id), function(i) find_object(id[i], labels, length(cluster)), 0L))
+  }
   askers <- askers[!is.na(cluster[askers])]
   sides <- unique(side[askers])
   candidates <- which(side %in% sides)
@@ -40,7 +44,7 @@ hc_peers <- function(groups, id = NULL, n = 10, data = NULL, within = TRUE) {
   if (is_series(groups$tree)) {
     result$correlation <- peer_correlations(groups$tree$recipe, series, found)
   }
-  list2DF(lapply(result[c(is.null(id), rep(TRUE, length(result) - 1L))], `[`, order(of)))
+  list2DF(lapply(result[c(length(id) != 1L, rep(TRUE, length(result) - 1L))], `[`, order(match(of, askers))))
 }
 
 # The place in a space of each object of the groups. Those that are `needed` must have one.
@@ -65,8 +69,7 @@ objects_in <- function(space, tree, needed) {
 # Other distances that were given as `data` tell nothing of correlations.
 peer_correlations <- function(recipe, series, found) {
   if (has_correlations(recipe)) {
-    chords <- recipe$distance == "mantegna" || measures_chords(recipe)
-    1 - if (chords) found$distance^2 / 2 else found$distance
+    1 - if (has_chords(recipe)) found$distance^2 / 2 else found$distance
   } else if (series$stored) {
     rep(NA_real_, length(found$of))
   } else {

@@ -3,8 +3,8 @@
 #' @param dates The times to look up, in any form that `end` takes. Here a date or month stands for
 #'   its start, and on time stamps for the first observation of that day. Beyond the end of the
 #'   data, observations are taken to go on at the same pace, with a warning once the groups are out
-#'   of date. If `dates` includes the last day of the data, its later elements are taken to be the
-#'   next observations.
+#'   of date. If `dates` includes the last day of the data, the days that it skips after that are
+#'   taken to be holidays.
 #' @export
 hc_asof <- function(roll, dates) {
   check_given(roll, dates)
@@ -41,11 +41,15 @@ fits_in_effect <- function(roll, dates, arg = "dates") {
     observation[later] <- length(times[[field]]) + further[later]
     warn_if_outdated(roll, asked, field, arg)
   }
-  fit <- findInterval(observation, roll$ends + roll$settings$lag)
   if (!is.null(asked$wall)) {
     asked <- list(unit = if (times$unit == "stamp") "stamp" else "date", wall = asked$wall)
   }
-  stats::setNames(replace(fit, fit == 0L, NA), format(as_times(asked), trim = TRUE))
+  stats::setNames(fit_at(roll, observation), format(as_times(asked), trim = TRUE))
+}
+
+fit_at <- function(roll, observation) {
+  fit <- findInterval(observation, roll$ends + roll$settings$lag)
+  replace(fit, fit == 0L, NA)
 }
 
 # In observations.
@@ -89,10 +93,11 @@ observations_after <- function(times, asked, final, field) {
   times <- scale(times)
   last <- max(times)
   pace <- min(diff(times))
-  count <- if (daily && pace == 1 && all(weekdays_to(times) > weekdays_to(times - 1))) {
+  on_weekdays <- daily && all(weekdays_to(times) > weekdays_to(times - 1))
+  count <- if (on_weekdays && pace == 1) {
     weekdays_to(keys) - weekdays_to(last)
   } else if (daily && pace >= 25) {
-    months_between(last, keys) %/% round(pace / 30)
+    pmax(months_between(last, keys, on_weekdays), 0) %/% round(pace / 30)
   } else {
     floor((keys - last) / pace + 1e-6)
   }
@@ -104,12 +109,14 @@ observations_after <- function(times, asked, final, field) {
 
 weekdays_to <- function(day) (day - 4) %/% 7 * 5 + pmin((day - 4) %% 7, 4)
 
-# Whole months. From late in a month, a month is complete at the end of the next.
-months_between <- function(from, to) {
+# Whole months. From late in a month, a month is complete at the end of the next, or on its last
+# weekday.
+months_between <- function(from, to, on_weekdays) {
   month <- function(day) 12 * as.POSIXlt(.Date(day))$year + as.POSIXlt(.Date(day))$mon
   day_in_month <- function(day) as.POSIXlt(.Date(day))$mday
   complete <- if (day_in_month(from) >= 26) {
-    day_in_month(to + 1) == 1
+    following <- to + if (on_weekdays) c(1, 1, 1, 1, 3, 2, 1)[(to - 4) %% 7 + 1] else 1
+    month(following) > month(to)
   } else {
     day_in_month(to) >= day_in_month(from)
   }

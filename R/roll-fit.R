@@ -44,9 +44,10 @@ fits_on <- function(correlations, recipe) {
 
 describe_cut <- function(fit, fitted, space, recipe, margin) {
   group <- fit$group[fitted]
-  measured <- if (measures_chords(recipe)) in_form(space, "chord") else space
-  fit$medoid[fitted[medoids_of(group, measured)]] <- TRUE
-  if (!is.null(margin)) {
+  if (is.null(margin)) {
+    measured <- if (measures_chords(recipe)) in_form(space, "chord") else space
+    fit$medoid[fitted[medoids_of(group, measured)]] <- TRUE
+  } else {
     fit$affinity <- matrix(NA_real_, length(fit$group), max(group, na.rm = TRUE))
     fit$affinity[has_group(fit$status), ] <- mean_correlations(space, group)
   }
@@ -101,6 +102,8 @@ fit_linker <- function(settings) {
       )
       group[held] <- before[held]
       fit$status[held] <- "held"
+      closest <- order(with_group(match(group, numbers)), decreasing = TRUE)
+      fit$medoid[closest[!duplicated(group[closest]) & !is.na(group[closest])]] <- TRUE
     } else if (settings$refine) {
       placed <- best_numbers(cut, group, max(0L, cut, na.rm = TRUE))[cut]
       away <- which(fit$status == "fitted" & !is.na(group) & (is.na(placed) | placed != group))
@@ -114,14 +117,15 @@ fit_linker <- function(settings) {
 
 refine_fit <- function(fit, before, settings) {
   usable <- which(has_group(fit$status))[fit$space$columns]
-  compact <- function(group) match(group, sort(unique(group)))
+  # Numbers the groups from 1, without those that are too small.
+  compact <- function(group) match(group, which(tabulate(group) >= settings$min_size))
   before <- compact(before[usable])
   steady <- !is.null(settings$margin) && !all(is.na(before))
   group <- core_refine(
     fit$space$x, fit$group[usable], if (steady) before, min(settings$margin, 1e6),
     max(2L, settings$min_size)
   )
-  group <- compact(replace(group, tabulate(group)[group] < settings$min_size, NA))
+  group <- compact(group)
   fit$group[usable] <- group
   fit$space$objects <- seq_along(usable)
   if (!all(is.na(group))) fit$medoid[usable[medoids_of(group, fit$space)]] <- TRUE

@@ -1,5 +1,5 @@
 #' @export
-plot.hc_roll <- function(x, main = "Groups over time", ...) {
+plot.hc_roll <- function(x, main = "Groups over time", xlab = "In effect on", ylab = NULL, ...) {
   roll <- check_roll(x, "x")
   # Series that end up together lie together, and then those that were together before.
   order <- do.call(order, c(rev(asplit(roll$group, 1L)), decreasing = TRUE))
@@ -16,13 +16,13 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
   labels <- shorten(colnames(group), 16L)
   width <- function(text) 1.5 + 0.45 * max(1L, nchar(text))
   old <- graphics::par(
-    mar = c(3.5, if (labelled) width(labels) else 2.5, 2.5, width(lives$name) + 0.5),
+    mar = c(3.5, if (labelled) width(labels) + length(ylab) else 2.5, 2.5, width(lives$name) + 0.5),
     mgp = c(2.3, 0.6, 0)
   )
   on.exit(graphics::par(old))
   plot(
     shown[1L] + (range(edges) - times[1L]), c(0.5, ncol(group) + 0.5),
-    type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = "In effect on", ylab = "", main = main,
+    type = "n", xaxs = "i", yaxs = "i", yaxt = "n", xlab = xlab, ylab = "", main = main,
     ...
   )
   if (labelled) {
@@ -30,9 +30,10 @@ plot.hc_roll <- function(x, main = "Groups over time", ...) {
       2, seq_along(labels), labels,
       las = 1, tick = FALSE, cex.axis = 0.7, gap.axis = 0
     )
-  } else {
-    graphics::mtext(paste(count_text(ncol(group)), "series, sorted by their last group"), 2, 1)
+  } else if (is.null(ylab)) {
+    ylab <- paste(count_text(ncol(group)), "series, sorted by their last group")
   }
+  if (!is.null(ylab)) graphics::mtext(ylab, 2, graphics::par("mar")[2L] - 1.5)
   if (nrow(lives)) {
     colours <- many_colours(max(lives$colour))
     graphics::image(

@@ -34,7 +34,8 @@
 #' @param window The number of observations in each window. With two numbers, fits start at the first
 #'   and windows grow to the second.
 #' @param every When to fit: the number of observations (or of periods, under `period`) between fits;
-#'   `"week"`, `"month"` or `"quarter"`; or dates, each of which is taken as an `end`.
+#'   `"week"`, `"month"` or `"quarter"`; or dates, each of which is taken as an `end`. Those
+#'   that lack a full window, or lie beyond the data, get no fit.
 #' @param lag After how many observations of `x` a fit takes effect; at least 1.
 #' @param margin If given, a series leaves a group that still exists only when its mean correlation
 #'   with the new group is higher by this much. That cuts turnover. See also the section on
@@ -115,7 +116,8 @@ report_left_out <- function(roll) {
   unfit <- sum(rowSums(!is.na(roll$group)) == 0)
   if (unfit) {
     inform(
-      "too_few", unfit, " of the ", nrow(roll$group), " windows have too few series for groups."
+      "too_few", unfit, " of the ", nrow(roll$group), " windows have too few series for groups",
+      if (roll$settings$min_size > 1L) " of `min_size`", "."
     )
   }
   left <- which(roll$status %in% c("too_short", "ended", "constant"))

@@ -124,23 +124,6 @@ compare_variant <- function(groups, task) {
   )
 }
 
-change_method <- function(recipe, choice, value) {
-  if (choice %in% c("linkage", "distance", "p")) {
-    recipe[choice] <- list(value)
-    # The flexible linkage keeps the tree's own beta, if it has one.
-    beta <- c(recipe[["beta"]], default_beta)[1L]
-    method <- if (recipe$kind == "dist") {
-      linkage <- match_linkage(value)
-      c(list(linkage = linkage), check_beta(beta, linkage))
-    } else {
-      check_method(recipe$linkage, recipe$distance, recipe$p, beta)
-    }
-    recipe[["beta"]] <- NULL
-    recipe[names(method)] <- method
-  }
-  recipe
-}
-
 # The tree from the same rows or distances with one choice changed.
 refit_objects <- function(tree, choice, value) {
   recipe <- change_method(tree$recipe, choice, value)

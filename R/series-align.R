@@ -39,9 +39,7 @@ read_removal <- function(remove, recipe, calendar) {
   if (is.null(remove) || is.character(remove) && length(remove) == 1L) {
     return(if (!is.null(remove)) match_choice(unname(remove), c("market", "mean"), "remove"))
   }
-  is_text <- function(x) is.character(x) || is.factor(x)
-  columns <- if (is.data.frame(remove)) remove else list(remove)
-  if (all(vapply(columns, is_text, NA)) && !is.matrix(remove)) {
+  if (holds_regions(remove, colnames(calendar$values))) {
     return(read_regions(remove, colnames(calendar$values)))
   }
   factors <- read_like(remove, recipe, "remove", "time")
@@ -51,6 +49,16 @@ read_removal <- function(remove, recipe, calendar) {
   rows <- rows_beside(factors, recipe, "remove")
   check_pace(factors, rows[calendar$observed], "remove")
   factors$values[rows, , drop = FALSE]
+}
+
+# Text does, and so do codes that are named by series. A table of factors has numbers.
+holds_regions <- function(x, series) {
+  is_text <- function(x) is.character(x) || is.factor(x)
+  if (is.data.frame(x)) {
+    all(vapply(x, is_text, NA))
+  } else {
+    is.atomic(x) && is.null(dim(x)) && (is_text(x) || !all(is.na(match_labels(series, names(x)))))
+  }
 }
 
 read_regions <- function(regions, series) {

@@ -12,6 +12,19 @@ by_function <- function(space, recipe) {
   c(fitted, space[c("status", "factors")], list(series = space, measure = recipe$measure))
 }
 
+# Correlations need only a constant added to be Euclidean, which changes no merge of ward.D2.
+check_function_geometry <- function(space, linkage) {
+  exempt <- !linkage %in% traits$linkages$geometric ||
+    (has_correlations(space) && linkage == "ward.D2")
+  if (!exempt && !looks_euclidean(in_form(space, "chord")$x)) {
+    abort(
+      "geometry", "Linkage ", quoted(linkage), " needs Euclidean distances, but no points have those ",
+      "from `distance`. Return the correlations themselves, not `1 - cor(x)`, under \"ward.D2\"; ",
+      "or use \"average\" linkage."
+    )
+  }
+}
+
 # The stored space of the columns of `x`. The function meets them in the order of their names.
 measure_series <- function(x, measure) {
   sorted <- name_order(colnames(x))
@@ -27,7 +40,8 @@ measure_series <- function(x, measure) {
   if (all(is_placeholder(given$labels))) given$labels <- NULL
   places <- join_once(own, given, TRUE)
   attr(d, "Labels")[places] <- own$labels
-  distance <- if (is_complement(metric_of(d))) "pearson" else "euclidean"
+  metric <- metric_of(d)
+  distance <- if (is_choice(metric, traits$metrics$angular)) metric else "euclidean"
   new_space(d, list(kind = "foreign", distance = distance), places[order(sorted)], by_column = TRUE)
 }
 
@@ -59,7 +73,7 @@ on_own_days <- function(space, x, use) {
   parts <- lapply(sets, function(columns) {
     days <- rowSums(is.na(x[, columns, drop = FALSE])) == 0
     both <- measure_series(cbind(fitted, x[, columns, drop = FALSE])[days, ], space$measure)
-    if (space$distance == "mantegna") both <- as_chords(both)
+    if (space$distance == "mantegna") both <- in_form(both, "chord")
     objects <- both$objects[-seq_len(ncol(fitted))]
     both$objects <- both$objects[seq_len(ncol(fitted))]
     use(both, objects, columns)

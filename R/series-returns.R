@@ -40,8 +40,8 @@ window_factors <- function(window, fitted, recipe) {
   if (has_regions(recipe)) {
     region <- regions_of(colnames(window)[fitted], remove)
     return(vapply(unique(remove), FUN.VALUE = numeric(nrow(window)), function(name) {
-      # Less its own mean, a lone series would be nothing.
-      market_of(window, if (sum(region == name) > 1L) fitted[region == name] else fitted)
+      # Less their own mean, one series would be nothing, and two would be opposites.
+      market_of(window, if (sum(region == name) > 2L) fitted[region == name] else fitted)
     }))
   }
   if (!is.matrix(remove)) {

@@ -24,9 +24,7 @@ choose_for_series <- function(recipe, choice, value) {
 }
 
 check_series_method <- function(recipe) {
-  method <- check_method(recipe$linkage, recipe$distance, 2)
-  recipe[["beta"]] <- NULL
-  recipe[names(method)] <- method
+  recipe <- change_method(recipe, "linkage", recipe$linkage)
   if (!is.null(recipe[["halflife"]]) && !is_euclidean(recipe$distance)) {
     abort(
       "argument", "`halflife` needs a correlation, cosine or Euclidean `distance`, not ",
@@ -144,9 +142,12 @@ fit_window <- function(space, recipe, data) {
   labels <- space$labels[space$objects]
   leaves <- name_order(labels)
   recipe$status <- space$status
-  if (!is.null(recipe[["measure"]])) recipe$distance <- space$distance
+  if (!is.null(recipe[["measure"]])) {
+    recipe$distance <- space$distance
+    check_function_geometry(space, recipe$linkage)
+  }
   fields <- if (space$stored) {
-    fit_some(space$x, replace(recipe, "kind", "dist"), space$objects[leaves], resampled = FALSE)
+    fit_some(space$x, replace(recipe, "kind", "dist"), space$objects[leaves])
   } else {
     core_fit_series(
       space$x, space$objects[leaves], space$metric, space$form, method_for(recipe),

@@ -60,6 +60,9 @@
 #' missing values. Any other series is measured beside those in a further call, on the days that it
 #' has. The function is saved with the tree, along with its environment.
 #'
+#' Under `halflife` the rows come multiplied by the roots of their weights. That suits estimators
+#' built on products, such as [stats::cor()] and shrinkage. For ranks, pass `halflife = NULL`.
+#'
 #' @section Geometry with missing days:
 #' Distances measured on different days need not fit any set of points, which Ward, centroid and
 #' median linkage assume. Adding one constant to all squared distances always mends that (Lingoes
@@ -82,8 +85,8 @@
 #'   series on each day.
 #'   * `"market"`: its regression on their mean.
 #'   * `"mean"`: that mean itself, which leaves returns relative to the market.
-#'   * A vector of regions or sectors, named by series: its regression on the mean of its own. A
-#'     series that is alone in one gets the market.
+#'   * A vector of regions or sectors, named by series: its regression on the mean of its own. One
+#'     with under three fitted series gets the market.
 #'   * A table of factor *returns*, with dates or with the rows of `x`: its regression on these. They
 #'     must be at the frequency of `x`, or of `period`.
 #' @param min_obs The fewest days with which a series gets a group. It is capped at the length of

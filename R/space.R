@@ -20,6 +20,9 @@ measures_chords <- function(recipe) {
     is_complement(recipe[["distance"]])
 }
 
+# Whether its distances are sqrt(2 (1 - similarity)).
+has_chords <- function(recipe) identical(recipe[["distance"]], "mantegna") || measures_chords(recipe)
+
 # `data` stands in for what the tree does not carry.
 space_of <- function(tree, data = NULL) {
   recipe <- recipe_of(tree)

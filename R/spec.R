@@ -109,7 +109,7 @@ method_spec <- function(recipe) {
   }
   distance <- if (metric == "function" && own) {
     "from a function"
-  } else if (metric == "mantegna" || measures_chords(recipe)) {
+  } else if (has_chords(recipe)) {
     paste0(name, "sqrt(2 (1 - ", similarity, "))")
   } else if (is_complement(metric)) {
     paste0(name, "1 - ", similarity)

@@ -147,14 +147,14 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
 }
 
 # The same for some of the objects, in the order given.
-fit_some <- function(x, recipe, chosen, resampled = TRUE) {
+fit_some <- function(x, recipe, chosen) {
   recipe$weights <- recipe$weights[chosen]
   x <- if (recipe$kind == "dist") {
     core_dist_subset(x, chosen, list(Size = length(chosen)))
   } else {
     x[chosen, , drop = FALSE]
   }
-  fit_objects(x, recipe, chosen, resampled)$fields
+  fit_objects(x, recipe, chosen, resampled = TRUE)$fields
 }
 
 check_rows <- function(x, recipe, scale_given) {

@@ -12,7 +12,8 @@
 #'   and then that of least variance among those. Its weights can be negative.
 #'
 #' A series that was assigned after the cut counts as the sibling of the leaf in its group that it
-#' is most correlated with. A refined group takes the place of its medoid in the tree.
+#' is most correlated with. Under `refine` or `margin` the groups are no cut of the tree, so
+#' `"herc"` takes its splits from Ward's tree of the correlations between the groups' portfolios.
 #'
 #' @section Covariance:
 #' By default it is that of the window's simple returns, with no factor removed and all days
@@ -66,14 +67,17 @@ hc_weights <- function(x, method = "hrp", cov = NULL, split = "tree", dates = NU
   } else {
     if (inherits(x, "hclust") && how$method == "hrp") x <- hc_cut(x, k = 1)
     groups <- check_groups(x, "x")
-    if (!is_series(groups$tree) || (!has_data(groups$tree) && !is.matrix(cov))) {
-      abort("no_data", "Weights need groups of series. Fit `hc_series()`, with `keep_data = TRUE`.")
+    if (!is_series(groups$tree) || (!has_data(groups$tree) && is.null(dim(cov)))) {
+      abort(
+        "no_data", "Weights need series and their data. Pass groups from `hc_series()` with ",
+        "`keep_data = TRUE`, or a whole roll."
+      )
     }
     if (groups$k == 0L) abort("groups", "There is no group to hold: all are below `min_size`.")
     returns <- function(series) {
       fitted_window(groups$tree, for_simple_returns(groups$tree$recipe))[, series, drop = FALSE]
     }
-    fit_weights(groups, returns, NULL, how)
+    fit_weights(groups, returns, TRUE, how)
   }
   report_shrinkage(how$shrunk$shares)
   weights
@@ -92,9 +96,8 @@ roll_weights <- function(roll, how, dates) {
     )
   }
   fits <- if (is.null(dates)) {
-    observations <- seq_along(roll$recipe$days)
-    found <- findInterval(observations, roll$ends + roll$settings$lag)
-    stats::setNames(found, format(as_times(roll$times, starts_at), trim = TRUE))[found > 0L]
+    found <- fit_at(roll, seq_along(roll$recipe$days))
+    stats::setNames(found, format(as_times(roll$times, starts_at), trim = TRUE))[!is.na(found)]
   } else {
     fits_in_effect(roll, dates)
   }
@@ -103,6 +106,7 @@ roll_weights <- function(roll, how, dates) {
   check_has_trees(roll)
   recipe <- for_simple_returns(roll$recipe)
   values <- for_all_windows(read_activity(roll$data, recipe$dates, recipe)$values, recipe)
+  is_cut <- !roll$settings$refine && is.null(roll$settings$margin)
   tick <- progress_ticker("Weighting", length(wanted))
   for (i in wanted) {
     fit <- roll_fit(roll, i)
@@ -110,14 +114,14 @@ roll_weights <- function(roll, how, dates) {
       own <- for_simple_returns(fit$tree$recipe)
       one_window(values, recipe$days, own, match(series, colnames(values)))
     }
-    weights[i, ] <- fit_weights(fit, returns, if (roll$settings$refine) roll$medoid[i, ], how)
+    weights[i, ] <- fit_weights(fit, returns, is_cut, how)
     tick(match(i, wanted))
   }
   `rownames<-`(weights[fits, , drop = FALSE], names(fits))
 }
 
 # returns(series) gives the window's simple returns.
-fit_weights <- function(fit, returns, medoid, how) {
+fit_weights <- function(fit, returns, is_cut, how) {
   held <- in_name_order(which(!is.na(fit$cluster)), names(fit$cluster))
   series <- names(fit$cluster)[held]
   group <- match(fit$cluster[held], unique(fit$cluster[held]))
@@ -125,10 +129,7 @@ fit_weights <- function(fit, returns, medoid, how) {
   weights <- stats::setNames(numeric(length(fit$cluster)), names(fit$cluster))
   weights[held] <- switch(how$method,
     hrp = hrp_weights(risk, row_of_leaves(fit$tree, series, group, risk), how$halves),
-    herc = {
-      stands_for <- if (is.null(medoid)) series %in% fit$tree$labels else medoid[held]
-      herc_weights(risk, row_of_leaves(fit$tree, series, group, risk), group, stands_for, how$halves)
-    },
+    herc = herc_weights(risk, if (is_cut) fit$tree, series, group, how$halves),
     nco = nco_weights(risk, group, how$shrunk)
   )
   weights
@@ -166,16 +167,26 @@ hrp_weights <- function(risk, row, halves) {
   core_risk_parity(risk$x, risk$is_covariance, row$order, levels)[order(row$order)]
 }
 
-herc_weights <- function(risk, row, group, stands_for, halves) {
+# Without a `tree` that the groups are a cut of, they get one of their own.
+herc_weights <- function(risk, tree, series, group, halves) {
   within <- 1 / risk$variances
   within <- within / rowsum(within, group)[group]
-  # Each group lies where the first series that stands for it does.
-  by_claim <- order(!stands_for[row$order])
-  places <- sort(by_claim[!duplicated(group[row$order][by_claim])])
-  groups <- group[row$order][places]
-  levels <- if (halves) halving_levels(length(groups)) else levels_between(row$levels, places)
-  between <- core_risk_contributions(diag(risk$of_groups(within, group))[groups], levels)
-  within * between[match(group, groups)]
+  cov <- risk$of_groups(within, group)
+  k <- nrow(cov)
+  row <- if (k == 1L) {
+    list(order = 1L, levels = integer())
+  } else if (is.null(tree)) {
+    # Rounding, or a hedge within a group, can leave a correlation out of range.
+    chords <- sqrt(pmax(2 - 2 * suppressWarnings(stats::cov2cor(cov)), 0, na.rm = TRUE))
+    core_leaf_levels(fit_some(stats::as.dist(chords), list(kind = "dist", linkage = "ward.D2"), 1:k)[[1L]])
+  } else {
+    leaves <- core_leaf_levels(tree$merge)
+    along <- group[match(tree$labels[leaves$order], series)]
+    places <- which(!duplicated(along) & !is.na(along))
+    list(order = along[places], levels = levels_between(leaves$levels, places))
+  }
+  levels <- if (halves) halving_levels(k) else row$levels
+  within * core_risk_contributions(diag(cov)[row$order], levels)[match(group, row$order)]
 }
 
 nco_weights <- function(risk, group, shrunk) {

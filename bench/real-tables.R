@@ -1,9 +1,9 @@
 # A function for each real table, which reads it. On Debian they are in the packages
 # dataset-fashion-mnist, r-bioc-hsmmsinglecell, r-cran-ggplot2, r-cran-mlbench and r-cran-spdata.
-data_from <- function(package, name) {
+data_from <- function(package, name, object = name) {
   found <- new.env()
   utils::data(list = name, package = package, envir = found)
-  found[[name]]
+  found[[object]]
 }
 
 numeric_part <- function(table) unname(as.matrix(Filter(is.numeric, table))) + 0
@@ -12,6 +12,16 @@ fashion_images <- function(part) {
   file <- gzfile(paste0("/usr/share/datasets/fashion-mnist/", part, "-images-idx3-ubyte.gz"), "rb")
   on.exit(close(file))
   matrix(as.double(readBin(file, "raw", 16 + 784 * 60000)[-(1:16)]), ncol = 784, byrow = TRUE)
+}
+
+# From CRAN's qrmdata: from 1994, with one class of shares for each company and no holidays.
+stock_prices <- function(name) {
+  loadNamespace("xts")
+  prices <- as.matrix(data_from("qrmdata", name))
+  second_classes <- c("CMCSK", "DISCK", "FOX", "GOOG", "NWS")
+  prices[
+    rownames(prices) > "1994" & rowMeans(is.na(prices)) < 0.6, !colnames(prices) %in% second_classes
+  ]
 }
 
 real_tables <- list(

@@ -14,7 +14,7 @@ hc_peer_groups(prices, k = 20, every = "month", ...)
 \item{every}{When to fit, as in \code{\link[=hc_roll]{hc_roll()}}.}
 
 \item{...}{Any other arguments of \code{\link[=hc_roll]{hc_roll()}}, by name. They override the settings above, and
-\code{NULL} turns a step off. For returns, pass \code{transform = "none"}.}
+\code{NULL} turns off \code{remove}, \code{volatility}, \code{halflife} or \code{margin}. For returns, pass \code{transform = "none"}.}
 }
 \value{
 An \code{hc_roll} object that keeps its trees.

@@ -9,8 +9,8 @@ hc_peers(groups, id = NULL, n = 10, data = NULL, within = TRUE)
 \arguments{
 \item{groups}{An \code{hc_groups} object; or a roll with trees, for its last fit.}
 
-\item{id}{The label of an object, or its position. Where labels are numbers, a number is a label.
-By default, all objects.}
+\item{id}{The labels of some objects, or their positions. Where labels are numbers, a number is a
+label. By default, all objects.}
 
 \item{n}{The most peers to return for each.}
 
@@ -21,7 +21,7 @@ the tree, so it must be scaled or transformed as it was for the fit.}
 }
 \value{
 A data frame with a row for each peer, nearest first: its \code{id}, its \code{group}, and the
-\code{distance} that \code{\link[=hc_spec]{hc_spec()}} states. Without \code{id}, a first column \code{of} says whose peer it is.
+\code{distance} that \code{\link[=hc_spec]{hc_spec()}} states. Unless \code{id} is one object, a first column \code{of} says whose peer it is.
 Series also get the \code{correlation} that the fit used, or else Pearson's. An object without a
 group has no peers, and is nobody's.
 }

@@ -35,8 +35,8 @@ hc_roll(
 \item{dates}{The times to look up, in any form that \code{end} takes. Here a date or month stands for
 its start, and on time stamps for the first observation of that day. Beyond the end of the
 data, observations are taken to go on at the same pace, with a warning once the groups are out
-of date. If \code{dates} includes the last day of the data, its later elements are taken to be the
-next observations.}
+of date. If \code{dates} includes the last day of the data, the days that it skips after that are
+taken to be holidays.}
 
 \item{x}{A matrix or data frame, wide or long, with times as row names or in a column; or an xts,
 zoo or ts object. Without times, the first row is the oldest.}
@@ -58,7 +58,8 @@ and \code{volatility}, as in \code{\link[=hc_series]{hc_series()}}, and \code{mi
 and windows grow to the second.}
 
 \item{every}{When to fit: the number of observations (or of periods, under \code{period}) between fits;
-\code{"week"}, \code{"month"} or \code{"quarter"}; or dates, each of which is taken as an \code{end}.}
+\code{"week"}, \code{"month"} or \code{"quarter"}; or dates, each of which is taken as an \code{end}. Those
+that lack a full window, or lie beyond the data, get no fit.}
 
 \item{lag}{After how many observations of \code{x} a fit takes effect; at least 1.}
 

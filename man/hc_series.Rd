@@ -46,8 +46,8 @@ series on each day.
 \itemize{
 \item \code{"market"}: its regression on their mean.
 \item \code{"mean"}: that mean itself, which leaves returns relative to the market.
-\item A vector of regions or sectors, named by series: its regression on the mean of its own. A
-series that is alone in one gets the market.
+\item A vector of regions or sectors, named by series: its regression on the mean of its own. One
+with under three fitted series gets the market.
 \item A table of factor \emph{returns}, with dates or with the rows of \code{x}: its regression on these. They
 must be at the frequency of \code{x}, or of \code{period}.
 }}
@@ -154,6 +154,9 @@ It gets a matrix of days by series, after all the other steps, and returns their
 covariances, or a \code{dist}. The tree comes from one call on the fitted series, which can have
 missing values. Any other series is measured beside those in a further call, on the days that it
 has. The function is saved with the tree, along with its environment.
+
+Under \code{halflife} the rows come multiplied by the roots of their weights. That suits estimators
+built on products, such as \code{\link[stats:cor]{stats::cor()}} and shrinkage. For ranks, pass \code{halflife = NULL}.
 }
 
 \section{Geometry with missing days}{

@@ -42,7 +42,8 @@ and then that of least variance among those. Its weights can be negative.
 }
 
 A series that was assigned after the cut counts as the sibling of the leaf in its group that it
-is most correlated with. A refined group takes the place of its medoid in the tree.
+is most correlated with. Under \code{refine} or \code{margin} the groups are no cut of the tree, so
+\code{"herc"} takes its splits from Ward's tree of the correlations between the groups' portfolios.
 }
 \section{Covariance}{
 

@@ -72,10 +72,8 @@ class Basis {
 
   // A power of two near the largest value, or 0. Dividing by it keeps squares in range.
   double unit_of(Span<const double> y) const {
-    const double largest = vectorised(wide_, [&](auto target) HK_KERNEL {
-      return -least_value<Vec<decltype(target)>>(
-          days_, [x = y.data()](auto at) HK_KERNEL { return 0.0 - magnitude(at(x)); });
-    });
+    const double largest = vectorised(
+        wide_, [&](auto target) HK_KERNEL { return largest_magnitude<Vec<decltype(target)>>(y); });
     return largest > 0 ? std::ldexp(1.0, std::max(std::ilogb(largest), DBL_MIN_EXP)) : 0;
   }
 

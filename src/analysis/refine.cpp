@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "analysis/matching.h"
 #include "simd/loops.h"
@@ -46,6 +47,7 @@ class Tracking {
 
   const std::vector<Index>& group() const { return group_; }
   Index groups() const { return count_of(size_); }
+  Index size(Index g) const { return size_[g]; }
   Index alive() const {
     return groups() - static_cast<Index>(std::count(size_.begin(), size_.end(), 0));
   }
@@ -132,27 +134,25 @@ Index least_missed(const Tracking& groups, Index spared) {
   }
   Index least = kNone;
   for (Index g = 0; g < groups.groups(); ++g) {
-    const bool alive = std::count(groups.group().begin(), groups.group().end(), g) > 0;
-    if (alive && g != spared && (least == kNone || loss[g] < loss[least])) least = g;
+    if (groups.size(g) > 0 && g != spared && (least == kNone || loss[g] < loss[least])) least = g;
   }
   return least;
 }
 
 // Takes up the one fresh group that serves its members best against `kept`, which has an empty
-// group for it. Beyond `most` groups, another is given up.
-Tracking graft(Tracking kept, const Tracking& fresh, Index most, double margin, Index least) {
+// group for it. Beyond `most` groups, another is given up. Nothing, if too few members can come.
+std::optional<Tracking> graft(Tracking kept, const Tracking& fresh, Index most, double margin,
+                              Index least) {
   const Index n = count_of(kept.group());
   std::vector<double> gain(fresh.groups());
-  std::vector<char> used(kept.groups());
-  for (Index i = 0; i < n; ++i) {
-    gain[fresh.group()[i]] += fresh.own(i) - kept.own(i);
-    used[kept.group()[i]] = 1;
-  }
+  for (Index i = 0; i < n; ++i) gain[fresh.group()[i]] += fresh.own(i) - kept.own(i);
   const auto best = std::max_element(gain.begin(), gain.end()) - gain.begin();
-  const auto empty = static_cast<Index>(std::find(used.begin(), used.end(), 0) - used.begin());
+  Index empty = 0;
+  while (kept.size(empty) > 0) ++empty;
   for (Index i = 0; i < n; ++i) {
-    if (fresh.group()[i] == best) kept.move(i, empty);
+    if (fresh.group()[i] == best && kept.size(kept.group()[i]) > least) kept.move(i, empty);
   }
+  if (kept.size(empty) < least) return std::nullopt;
   const Index dropped = kept.alive() > most ? least_missed(kept, empty) : kNone;
   for (Index i = 0; i < n; ++i) {
     if (kept.group()[i] == dropped) kept.move(i, kept.best_for(i, dropped));
@@ -190,11 +190,11 @@ std::vector<Index> refine_steadily(const Triangle& distances, const std::vector<
   kept.settle(margin, least);
   auto best = worth(kept);
   for (Index grafts = 0; grafts < most; ++grafts) {
-    Tracking trial = graft(kept, offered, most, margin, least);
-    const auto value = worth(trial);
-    if (value <= best) break;
+    std::optional<Tracking> trial = graft(kept, offered, most, margin, least);
+    const auto value = trial ? worth(*trial) : best;
+    if (!trial || value <= best) break;
     best = value;
-    kept = std::move(trial);
+    kept = std::move(*trial);
   }
   return worth(offered) > best ? fresh : kept.group();
 }

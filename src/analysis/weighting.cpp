@@ -1,5 +1,6 @@
 #include "analysis/weighting.h"
 
+#include <cfloat>
 #include <cmath>
 #include <vector>
 
@@ -19,9 +20,14 @@ struct Scratch {
 void divide_by_volatility(Span<double> y, double decay, Scratch& scratch, bool wide) {
   double* squares = scratch.squares.data();
   double* counts = scratch.counts.data();
+  // Any unit gives the same result. This one keeps the squares in range.
+  const double unit = 1 / std::max(DBL_MIN, vectorised(wide, [&](auto target) HK_KERNEL {
+                                     return largest_magnitude<Vec<decltype(target)>>(y);
+                                   }));
   double square = 0;
   double count = 0;
   for (Index day = 0; day < y.size(); ++day) {
+    y[day] *= unit;
     if (!std::isnan(y[day])) {
       square = decay * square + y[day] * y[day];
       count = decay * count + 1;

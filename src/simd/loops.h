@@ -96,6 +96,13 @@ HK_INLINE double least_value(Offset count, Value value) {
   return least_lane(lesser(even, odd));
 }
 
+// Passes over NaN.
+template <class V>
+HK_INLINE double largest_magnitude(Span<const double> values) {
+  return -least_value<V>(values.size(),
+                         [x = values.data()](auto at) HK_KERNEL { return 0.0 - magnitude(at(x)); });
+}
+
 struct Least {
   double value;
   Index place;

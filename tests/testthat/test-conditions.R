@@ -11,6 +11,8 @@ groups <- hc_cut(tree, 3)
 foreign <- hc_cut(hclust(d), 3)
 peers <- hc_cut(hc_series(returns), 2)
 roll <- hc_roll(returns, 2, 40)
+kept <- hc_roll(returns, 2, 40, keep_trees = TRUE)
+region <- stats::setNames(rep(c("US", "Asia"), 3), colnames(returns))
 wide <- data.frame(day = days, returns, row.names = NULL)
 long <- data.frame(day = days, stock = rep(colnames(returns), each = 80), close = c(returns))
 moved <- data.frame(at = as.POSIXct(paste(days - 1, "23:00"), "UTC"), returns)
@@ -205,7 +207,64 @@ remedies <- alist(
     generics::augment(hc_cut(fit(bare), 2), newdata = with_cell(bare, 0)[20:1, ]),
     generics::augment(groups, with_cell(x, 0)[20:1, ])
   ),
-  c(hc_sensitivity(peers, shift = NULL), hc_sensitivity(peers, linkage = "average", shift = NULL))
+  c(hc_sensitivity(peers, shift = NULL), hc_sensitivity(peers, linkage = "average", shift = NULL)),
+  # Peer groups.
+  c(hc_series(returns, halflife = 0), hc_series(returns, halflife = 1)),
+  c(
+    hc_series(returns, "average", "maximum", halflife = 9),
+    hc_series(returns, "average", "cosine", halflife = 9)
+  ),
+  c(hc_series(returns, period = "week"), hc_series(prices, transform = "return", period = "week")),
+  c(hc_series(unname(prices), transform = "return", period = "week")),
+  c(
+    hc_series(prices, transform = "return", period = "week", remove = returns),
+    hc_series(prices, transform = "return", period = "week", remove = returns[5 * 1:16, 1])
+  ),
+  c(hc_series(returns, remove = region[-1]), hc_series(returns, remove = region)),
+  c(hc_series(returns, remove = unname(region))),
+  c(
+    hc_series(returns, "average", function(x) 1 - cor(x)),
+    hc_series(returns, "average", function(x) as.dist(1 - cor(x)))
+  ),
+  c(hc_series(returns, distance = stats::dist), hc_series(returns, distance = cor)),
+  c(
+    hc_series(with_cell(returns, NA), distance = cor),
+    hc_series(with_cell(returns, NA), distance = function(x) cor(x, use = "pairwise.complete.obs"))
+  ),
+  c(hc_roll(unname(returns), 2, 40, "month"), hc_roll(unname(returns), 2, 40, 20)),
+  c(hc_roll(returns, 2, 70, "month"), hc_roll(returns, 2, 40, "month"), hc_roll(returns, 2, 70, 5)),
+  c(hc_roll(returns, 2, c(40, 30)), hc_roll(returns, 2, c(30, 40))),
+  c(
+    withr::with_options(list(hclustkit.memory = 99), hc_roll(returns, 2, 40, refine = TRUE)),
+    withr::with_options(list(hclustkit.memory = 99), hc_roll(returns, 2, 40))
+  ),
+  c(hc_peer_groups(prices, 2, "month", 40), hc_peer_groups(prices, 2, "month", window = 40)),
+  c(
+    hc_peer_groups(1 + returns, 2, window = 40),
+    hc_peer_groups(returns, 2, window = 40, transform = "none")
+  ),
+  c(
+    hc_peer_groups(sp500_close[c(5 * 1:20, 101:400), 1:6], 2),
+    hc_peer_groups(sp500_close[101:400, 1:6], 2),
+    hc_peer_groups(sp500_close[c(5 * 1:20, 101:400), 1:6], 2, period = "week")
+  ),
+  c(
+    hc_series(returns, distance = function(x) as.dist(1 - cor(x))^4),
+    hc_series(returns, distance = cor)
+  ),
+  c(hc_cor(tree), hc_cor(fit(x, distance = "pearson"))),
+  c(hc_weights(groups), hc_weights(peers)),
+  c(hc_weights(roll), hc_weights(kept)),
+  c(hc_weights(kept, cov = cov(returns)), hc_weights(kept, cov = cov)),
+  c(hc_weights(peers, cov = diag(5)), hc_weights(peers, cov = diag(6))),
+  c(hc_weights(peers, cov = cov(returns[, -1])), hc_weights(peers, cov = cov(returns))),
+  c(hc_weights(peers, cov = matrix(1:36, 6))),
+  c(hc_weights(peers, cov = diag(0:5))),
+  c(hc_weights(peers, cov = cov(with_cell(returns, NA)))),
+  c(
+    generics::augment(roll, cbind(long, sold = days), id = "stock"),
+    generics::augment(roll, cbind(long, sold = days), time = "day", id = "stock")
+  )
 )
 
 # The first error or warning of a call, or NULL.

@@ -104,7 +104,7 @@ test_that("residuals are those of lm(), with any gaps, offsets and collinear fac
     isTRUE(all.equal(core_remove_factors(x * 1e200, given[[1]], NULL) / 1e200, unname(expected)))
   })
   x <- withr::with_seed(1, replace(random_rows(700, 300), sample(21e4, 99), NA))
-  expect_same_bits_everywhere(function() core_remove_factors(x, returns[rep(1:175, 4), ]))
+  expect_same_bits_everywhere(function() core_remove_factors(x, returns[rep(1:175, 4), ], NULL))
 })
 
 test_that("removing the market from very long series needs no matrix of days by days", {

@@ -1,3 +1,5 @@
+pairwise <- function(x) cor(x, use = "pairwise.complete.obs")
+
 # One result of each kind, with as many of its optional parts as it can have.
 results <- quietly(withr::with_seed(1, {
   table <- data.frame(
@@ -21,6 +23,11 @@ results <- quietly(withr::with_seed(1, {
     rows = rows, series = series, foreign = hc_cut(foreign, h = 60),
     dist = hc_cut(hc_tree(cor(mtcars), input = "correlations"), 3),
     roll = do.call(hc_roll, c(reading, k = 2, window = 30, every = 9, margin = 0)),
+    peers = hc_peer_groups(
+      frame, 2, "2020-03-20",
+      window = c(5, 9), period = "week", min_obs = 4, end = "2020-03-21", distance = pairwise,
+      remove = stats::setNames(rep(c("a", "b", "c"), 3), colnames(prices))
+    ),
     stability = hc_stability(series, 2), sensitivity = hc_sensitivity(rows),
     comparison = hc_compare(rows$tree, foreign, 2), scores = hc_choose_k(rows$tree, 2:4),
     summary = summary(rows), distances = list(d = dist(USArrests[1:20, ], "pearson"))
@@ -39,7 +46,7 @@ uses_of_groups <- function(good, data) {
     function(x) predict(x, data, type = "detail"), function(x) predict(x, data, data = data),
     function(x) hc_peers(x, 1), function(x) hc_compare(x, good), function(x) hc_stability(x, 1),
     function(x) hc_sensitivity(x, linkage = "average"), function(x) plot(x, collapse = TRUE),
-    function(x) hc_cut(good$tree, 2, match = x)
+    function(x) hc_cut(good$tree, 2, match = x), hc_cor, hc_weights
   ))
 }
 
@@ -49,6 +56,7 @@ uses <- list(
   foreign = uses_of_groups(results$foreign, USArrests[1:20, ]),
   dist = uses_of_groups(results$dist, cor(mtcars)),
   roll = c(shown, hc_spec, function(x) hc_asof(x, c("2020-03-02", "2020-03-30"))),
+  peers = c(shown, hc_spec, hc_cor, hc_peers, generics::tidy, function(x) hc_weights(x, "herc")),
   stability = c(shown, function(x) plot(results$series, stability = x)), sensitivity = shown,
   comparison = list(print), scores = list(plot), summary = list(print),
   distances = list(

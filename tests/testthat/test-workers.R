@@ -49,7 +49,8 @@ test_that("any number of daemons gives the bits of a local run, and keeps no dat
       lapply(trees, `[`, c("merge", "height")), resample(60, workers),
       with_engine("kd_tree", hc_tree(x[, 1:2], "average", workers = workers)$height),
       hc_sensitivity(groups, linkage = "average", workers = workers),
-      hc_roll(returns, 5, 100, 30, margin = 0.01, workers = workers)
+      hc_roll(returns, 5, 100, 30, margin = 0.01, workers = workers),
+      hc_roll(returns, 5, 100, 10, margin = 0.01, refine = TRUE, workers = workers)
     )
   }
   expected <- all_results(NULL)
