@@ -61,8 +61,9 @@ correlation_space <- function(space) {
   n <- ncol(series$x)
   if (8 * choose(n, 2) > memory_budget()) {
     abort(
-      "budget", "This needs the correlations of all ", count_text(n), " series at once, which take ",
-      bytes_text(8 * choose(n, 2)), ". Raise `options(hclustkit.memory)`, or use `refine = FALSE`."
+      "budget", "This needs the correlations of all ", count_text(n), " series at once, ",
+      "which take ", bytes_text(8 * choose(n, 2)), ". Raise `options(hclustkit.memory)`, or use ",
+      "`refine = FALSE`."
     )
   }
   if (space$stored && has_correlations(space)) {

@@ -25,17 +25,8 @@ group_costs <- function(groups, space, x, rule, detail) {
     rule
   )
   beta <- recipe_of(groups$tree)[["beta"]]
-  if (!linkage %in% c(traits$linkages$in_stats, if (!is.null(beta)) "flexible")) {
-    abort(
-      "argument", "There is no rule for the linkage ", quoted(linkage),
-      ". Use `rule = \"average\"`."
-    )
-  }
+  check_rule(linkage, beta, space, x)
   geometric <- linkage %in% traits$linkages$geometric
-  if (geometric && !is_euclidean(space$distance)) {
-    abort_geometry(linkage, "the tree uses ", quoted(space$distance))
-  }
-  if (geometric && !space$by_column) check_complete(x, linkage, "newdata")
   if (geometric || own_linkage %in% traits$linkages$geometric) space <- in_form(space, "chord")
   members <- members_by(group, space)
   if (linkage %in% c("mcquitty", "median")) {
@@ -69,6 +60,19 @@ group_costs <- function(groups, space, x, rule, detail) {
   best$cost[is.na(best$group[seq_along(best$cost)])] <- NA
   best$runner_up_cost[is.na(best$runner_up)] <- NA
   best
+}
+
+check_rule <- function(linkage, beta, space, x) {
+  if (!linkage %in% c(traits$linkages$in_stats, if (!is.null(beta)) "flexible")) {
+    abort(
+      "argument", "There is no rule for the linkage ", quoted(linkage),
+      ". Use `rule = \"average\"`."
+    )
+  }
+  if (linkage %in% traits$linkages$geometric && !is_euclidean(space$distance)) {
+    abort_geometry(linkage, "the tree uses ", quoted(space$distance))
+  }
+  if (!space$by_column) check_complete(x, linkage, "newdata")
 }
 
 # The update formula, applied from the leaves of a group up to its root: each level down scales the

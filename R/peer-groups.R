@@ -13,8 +13,8 @@
 #'    by a `margin`. Take up a group of the new tree where that gains as much for each stock that it
 #'    moves (`refine = TRUE`).
 #'
-#' The settings follow the pace of the observations, which is that of `period` if it is given. Groups
-#' start once there are enough for the shorter `window`.
+#' The settings follow the pace of the observations, which is that of `period` if it is given.
+#' Groups start once there are enough for the shorter `window`.
 #'
 #' | Observations | `window` | `halflife` | `volatility` | `min_obs` | `margin` |
 #' |---|---|---|---|---|---|
@@ -29,7 +29,8 @@
 #' @param k The number of groups.
 #' @param every When to fit, as in [hc_roll()].
 #' @param ... Any other arguments of [hc_roll()], by name. They override the settings above, and
-#'   `NULL` turns off `remove`, `volatility`, `halflife` or `margin`. For returns, pass `transform = "none"`.
+#'   `NULL` turns off `remove`, `volatility`, `halflife` or `margin`. For returns, pass `transform =
+#'   "none"`.
 #' @return An `hc_roll` object that keeps its trees.
 #' @seealso [hc_asof()], [hc_peers()], [hc_weights()] and `vignette("peer-groups")`.
 #' @export
@@ -62,10 +63,12 @@ settings_by_pace <- list(
 
 # The first dates must agree with the rest, or later data would have decided earlier groups.
 pace_of <- function(times, period) {
-  least <- if (is.null(period)) 1L else min(match(match_choice(period, period_names, "period"), period_names) + 1L, 3L)
+  if (!is.null(period)) period <- match_choice(period, period_names, "period")
+  least <- c(week = 7, month = 30, quarter = 90)[period]
   gaps <- diff(c(times$wall, numeric())) / 86400
   paces <- vapply(list(utils::head(gaps, 20L), gaps), FUN.VALUE = "", function(gaps) {
-    names(settings_by_pace)[max(least, 1L + findInterval(stats::median(gaps), c(5, 20)), na.rm = TRUE)]
+    days <- max(1, least, stats::median(gaps), na.rm = TRUE)
+    names(settings_by_pace)[findInterval(days, c(0, 5, 20))]
   })
   if (paces[1L] != paces[2L]) {
     abort(

@@ -8,9 +8,9 @@
 #'   the tree, so it must be scaled or transformed as it was for the fit.
 #' @param within Whether peers must be of the object's own group.
 #' @return A data frame with a row for each peer, nearest first: its `id`, its `group`, and the
-#'   `distance` that [hc_spec()] states. Unless `id` is one object, a first column `of` says whose peer it is.
-#'   Series also get the `correlation` that the fit used, or else Pearson's. An object without a
-#'   group has no peers, and is nobody's.
+#'   `distance` that [hc_spec()] states. Unless `id` is one object, a first column `of` says whose
+#'   peer it is. Series also get the `correlation` that the fit used, or else Pearson's. An object
+#'   without a group has no peers, and is nobody's.
 #' @export
 #' @examples
 #' groups <- hc_cut(hc_tree(USArrests, scale = "sd"), k = 4)
@@ -44,7 +44,8 @@ hc_peers <- function(groups, id = NULL, n = 10, data = NULL, within = TRUE) {
   if (is_series(groups$tree)) {
     result$correlation <- peer_correlations(groups$tree$recipe, series, found)
   }
-  list2DF(lapply(result[c(length(id) != 1L, rep(TRUE, length(result) - 1L))], `[`, order(match(of, askers))))
+  if (length(id) == 1L) result$of <- NULL
+  list2DF(lapply(result, `[`, order(match(of, askers))))
 }
 
 # The place in a space of each object of the groups. Those that are `needed` must have one.

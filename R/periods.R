@@ -23,7 +23,8 @@ seen_until <- function(recipe, observed) {
   as_dates <- function(days) list(unit = "date", wall = 86400 * days)
   today <- (final - 1) %/% 86400
   ahead <- today + seq_len(370L)
-  expected <- observations_after(as_dates(closes %/% 86400), as_dates(ahead), as_dates(today), "wall")
+  days <- as_dates(closes %/% 86400)
+  expected <- observations_after(days, as_dates(ahead), as_dates(today), "wall")
   max(86400 * ahead[match(TRUE, expected > 0, 370L)], recipe[["until"]])
 }
 

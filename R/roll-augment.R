@@ -13,13 +13,6 @@ augment.hc_roll <- function(x, data, time = NULL, id = NULL, ...) {
   table <- as_table(data)
   series <- colnames(roll$group)
   columns <- long_columns(table, list(time = time, id = id), roll$recipe[["roles"]], series)
-  # Each distinct date and id is looked up once.
-  look_up <- function(column, find) {
-    if (inherits(column, "POSIXlt")) column <- as.POSIXct(column)
-    distinct <- column[!duplicated(column)]
-    distinct <- distinct[!is_empty_cell(distinct)]
-    if (length(distinct)) unname(find(distinct))[match(column, distinct)] else rep(NA, length(column))
-  }
   fit <- look_up(table$columns[[columns$time]], function(dates) fits_in_effect(roll, dates, "data"))
   place <- look_up(table$columns[[columns$id]], function(ids) {
     ids <- as_labels(ids)
@@ -35,9 +28,26 @@ augment.hc_roll <- function(x, data, time = NULL, id = NULL, ...) {
     places
   })
   numbers <- sort(unique(c(roll$group)))
-  codes <- array(match(roll$group, numbers), dim(roll$group))[cbind(fit + 0L, place + 0L)]
+  codes <- match(roll$group, numbers)[fit + nrow(roll$group) * (place - 1L)]
   data$.cluster <- structure(codes, levels = as.character(numbers), class = "factor")
   data
+}
+
+# The whole numbers that find() gives for the distinct values of a column, and NA where it is empty.
+look_up <- function(column, find) {
+  if (inherits(column, "POSIXlt")) column <- as.POSIXct(column)
+  keys <- as.vector(unclass(column))
+  # A sample holds nearly all of them, and makes a far smaller table to search.
+  first <- spread_over(length(keys), 20000L)
+  first <- first[!duplicated(keys[first])]
+  places <- match(keys, keys[first])
+  rest <- which(is.na(places))
+  first <- c(first, rest[!duplicated(keys[rest])])
+  places[rest] <- match(keys[rest], keys[first])
+  found <- rep(NA_integer_, length(first))
+  filled <- !is_empty_cell(column[first])
+  if (any(filled)) found[filled] <- find(column[first[filled]])
+  found[places]
 }
 
 # The positions of the `time` and `id` columns of a long table.

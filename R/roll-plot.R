@@ -81,8 +81,8 @@ group_lives <- function(roll) {
   lives
 }
 
-# The groups of the last fit are named in the margin. One that has ended is named where it was, if it
-# lasted through a third of the fits and its members lie together.
+# The groups of the last fit are named in the margin. One that has ended is named where it was, if
+# it lasted through a third of the fits and its members lie together.
 name_groups <- function(lives, group, edges) {
   runs <- rle(unname(group[nrow(group), ]))
   middle <- (cumsum(runs$lengths) - runs$lengths / 2 + 0.5)[!is.na(runs$values)]

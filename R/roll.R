@@ -14,27 +14,28 @@
 #'
 #' @section Calendar fits:
 #' A calendar fit ends on the last observation of its period. The last period of the data gets one
-#' only if it is over: if at the pace so far, such as every weekday, no more observations would come.
-#' Holidays cannot be foreseen. If one ends the period, say so with `end`, as in `end = "2013-03"`.
+#' only if it is over: if at the pace so far, such as every weekday, no more observations would
+#' come. Holidays cannot be foreseen. If one ends the period, say so with `end`, as in `end =
+#' "2013-03"`.
 #'
 #' @section Refinement:
-#' A cut cannot undo a merge that was made lower down. `refine = TRUE` starts from the cut, and moves
-#' each series to the group whose mean, without it, it is most correlated with. It uses the fit's
-#' correlations, or else Pearson's, and holds them all within `options(hclustkit.memory)`. No series
-#' leaves a group of two, or of `min_size`, so all groups stay alive. **Refined groups are no longer a
-#' cut of the tree.**
+#' A cut cannot undo a merge that was made lower down. `refine = TRUE` starts from the cut, and
+#' moves each series to the group whose mean, without it, it is most correlated with. It uses the
+#' fit's correlations, or else Pearson's, and holds them all within `options(hclustkit.memory)`. No
+#' series leaves a group of two, or of `min_size`, so all groups stay alive. **Refined groups are no
+#' longer a cut of the tree.**
 #'
 #' With a `margin` too, a fit starts from the groups in effect. A refined group of the new tree
-#' replaces the one that is missed least, if the correlations gain more than `margin` for each series
-#' that changes group. The same test lets all the new groups in at once.
+#' replaces the one that is missed least, if the correlations gain more than `margin` for each
+#' series that changes group. The same test lets all the new groups in at once.
 #'
 #' @inheritParams hc_series
 #' @inheritParams hc_tree
 #' @param k The number of groups.
-#' @param window The number of observations in each window. With two numbers, fits start at the first
-#'   and windows grow to the second.
-#' @param every When to fit: the number of observations (or of periods, under `period`) between fits;
-#'   `"week"`, `"month"` or `"quarter"`; or dates, each of which is taken as an `end`. Those
+#' @param window The number of observations in each window. With two numbers, fits start at the
+#'   first and windows grow to the second.
+#' @param every When to fit: the number of observations (or of periods, under `period`) between
+#'   fits; `"week"`, `"month"` or `"quarter"`; or dates, each of which is taken as an `end`. Those
 #'   that lack a full window, or lie beyond the data, get no fit.
 #' @param lag After how many observations of `x` a fit takes effect; at least 1.
 #' @param margin If given, a series leaves a group that still exists only when its mean correlation
@@ -47,8 +48,8 @@
 #'   [hc_weights()], [hc_peers()] and [hc_cor()] need them.
 #' @return `hc_roll()` returns an `hc_roll` object, with these methods:
 #'   * `as.data.frame()` has a row for each fit and series: `fit_end`, `effective_from` (`NA` if
-#'     that lies beyond the data), `id`, `group` and `status`. A series that is not where the tree put
-#'     it is `"held"` by `margin`, or else `"moved"` by `refine`. The other statuses are
+#'     that lies beyond the data), `id`, `group` and `status`. A series that is not where the tree
+#'     put it is `"held"` by `margin`, or else `"moved"` by `refine`. The other statuses are
 #'     `"no_group"` and those in [hc_series()]. For months and quarters, the dates are the last day
 #'     of one and the first of another.
 #'   * `tidy()` has a row for each fit and group, with its `size` and its `medoid`, the member that
@@ -148,7 +149,8 @@ one_window <- function(values, days, recipe, columns = seq_len(ncol(values))) {
 # name.
 roll_job <- function(x, settings, reading, keep_trees, ..., linkage = "ward.D2",
                      distance = "spearman", transform = "none", end = NULL, remove = NULL,
-                     min_obs = 60, min_size = 1, period = NULL, halflife = NULL, volatility = NULL) {
+                     min_obs = 60, min_size = 1, period = NULL, halflife = NULL,
+                     volatility = NULL) {
   check_no_dots(...)
   settings$min_size <- check_count(min_size, "min_size")
   settings$has_universe <- !is.null(reading$universe)

@@ -83,7 +83,8 @@ check_not_prices <- function(values, arg = "x", known = NULL) {
 check_are_prices <- function(values) {
   first <- utils::head(values, 30L)
   varied <- sum(core_column_summary(first)$sd > 0) > 1L && nrow(first) == 30L
-  if (varied && abs(stats::median(first, na.rm = TRUE) - 1) < 0.1 && !length(level_columns(first))) {
+  near_one <- varied && abs(stats::median(first, na.rm = TRUE) - 1) < 0.1
+  if (near_one && !length(level_columns(first))) {
     abort(
       "prices", "The values jump about 1, as gross returns do. Give returns such as 0.02 ",
       "with `transform = \"none\"`, or for prices set `transform = \"log_return\"`."

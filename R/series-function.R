@@ -18,9 +18,9 @@ check_function_geometry <- function(space, linkage) {
     (has_correlations(space) && linkage == "ward.D2")
   if (!exempt && !looks_euclidean(in_form(space, "chord")$x)) {
     abort(
-      "geometry", "Linkage ", quoted(linkage), " needs Euclidean distances, but no points have those ",
-      "from `distance`. Return the correlations themselves, not `1 - cor(x)`, under \"ward.D2\"; ",
-      "or use \"average\" linkage."
+      "geometry", "Linkage ", quoted(linkage), " needs Euclidean distances, but no points have ",
+      "those from `distance`. Return the correlations themselves, not `1 - cor(x)`, under ",
+      "\"ward.D2\"; or use \"average\" linkage."
     )
   }
 }
@@ -39,7 +39,7 @@ measure_series <- function(x, measure) {
   own <- new_objects(ncol(x), colnames(x)[sorted], "its argument")
   if (all(is_placeholder(given$labels))) given$labels <- NULL
   places <- join_once(own, given, TRUE)
-  attr(d, "Labels")[places] <- own$labels
+  d <- structure(d, Labels = own$labels[order(places)])
   metric <- metric_of(d)
   distance <- if (is_choice(metric, traits$metrics$angular)) metric else "euclidean"
   new_space(d, list(kind = "foreign", distance = distance), places[order(sorted)], by_column = TRUE)
@@ -50,10 +50,11 @@ as_distances <- function(result) {
     return(check_dist(result, "distance"))
   }
   m <- if (length(dim(result)) == 2L) unclass(as.matrix(result))
-  if (!is.numeric(m) || nrow(m) != ncol(m) || !any(diag(m) > 0, na.rm = TRUE)) {
+  square <- is.numeric(m) && nrow(m) == ncol(m)
+  if (!square || !any(diag(m) > 0, na.rm = TRUE)) {
     abort(
       "dist", "`distance` must return a matrix of correlations or a `dist`, not ",
-      if (is.numeric(m) && nrow(m) == ncol(m)) "one without ones on its diagonal" else describe(result),
+      if (square) "one without ones on its diagonal" else describe(result),
       ". Convert a matrix of distances with `as.dist()`."
     )
   }

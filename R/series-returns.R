@@ -1,5 +1,5 @@
-# From the returns of a window to the series as they are compared: common moves are removed, and then
-# days are weighted by volatility and by age.
+# From the returns of a window to the series as they are compared: common moves are removed, and
+# then days are weighted by volatility and by age.
 
 check_halflife <- function(x, arg) {
   if (!is.null(x) && !is_halflife(x)) {

@@ -45,14 +45,17 @@ check_series_method <- function(recipe) {
 
 # `given` holds the arguments of hc_series() or hc_roll() by name.
 read_given <- function(x, given) {
-  read_series(x, "x", Filter(Negate(is.null), given[c("time", "id", "value")]), check_zone(given$tz))
+  roles <- Filter(Negate(is.null), given[c("time", "id", "value")])
+  read_series(x, "x", roles, check_zone(given$tz))
 }
 
 # Takes a dataset of series through `end`. Returns its `values`, its `calendar`, and a `recipe` that
 # has no window yet.
 open_series <- function(series, given) {
   recipe <- list(kind = "series", p = 2, tz = given$tz)
-  for (choice in c("linkage", series_choices)) recipe <- choose_for_series(recipe, choice, given[[choice]])
+  for (choice in c("linkage", series_choices)) {
+    recipe <- choose_for_series(recipe, choice, given[[choice]])
+  }
   recipe$max_stale <- if (identical(given$max_stale, Inf)) {
     Inf
   } else {
@@ -134,7 +137,8 @@ window_space <- function(window, status, recipe) {
     if (recipe$distance == "mantegna") space$form <- "chord"
   }
   space <- c(space, list(assigned = which(kept == "assigned"), status = status, factors = factors))
-  if (is.null(recipe[["measure"]]) || length(space$objects) < 2L) space else by_function(space, recipe)
+  measured <- !is.null(recipe[["measure"]]) && length(space$objects) >= 2L
+  if (measured) by_function(space, recipe) else space
 }
 
 # The tree of the fitted series in a space, which may be stored.
@@ -147,7 +151,7 @@ fit_window <- function(space, recipe, data) {
     check_function_geometry(space, recipe$linkage)
   }
   fields <- if (space$stored) {
-    fit_some(space$x, replace(recipe, "kind", "dist"), space$objects[leaves])
+    fit_stored(space$x, recipe, space$objects[leaves])
   } else {
     core_fit_series(
       space$x, space$objects[leaves], space$metric, space$form, method_for(recipe),
@@ -155,6 +159,15 @@ fit_window <- function(space, recipe, data) {
     )
   }
   new_tree(renumber_leaves(fields, leaves), labels, recipe, data)
+}
+
+fit_stored <- function(d, recipe, objects) {
+  if (recipe$linkage != "ward.D2" || !is_complement(recipe$distance)) {
+    return(fit_some(d, replace(recipe, "kind", "dist"), objects))
+  }
+  # 1 - correlation is half the squared chord, which is what Ward's formula works on.
+  fields <- fit_some(d, list(kind = "dist", linkage = "ward.D"), objects)
+  replace(fields, 2L, list(sqrt(2 * pmax(fields[[2L]], 0))))
 }
 
 # The space of a fit's window, with the status that each series had in that fit. It also holds the

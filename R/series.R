@@ -50,9 +50,9 @@
 #' The steps run in this order: `period`, `transform`, `window`, `remove`, `volatility`, `halflife`
 #' and `distance`. [hc_cor()] gives the correlations that result.
 #'
-#' Under `halflife`, the regressions of `remove` are weighted too. Each series is then centred on its
-#' weighted mean, after ranking under `"spearman"`, and multiplied by the roots of the weights. On
-#' complete data that gives the correlations of [stats::cov.wt()].
+#' Under `halflife`, the regressions of `remove` are weighted too. Each series is then centred on
+#' its weighted mean, after ranking under `"spearman"`, and multiplied by the roots of the weights.
+#' On complete data that gives the correlations of [stats::cov.wt()].
 #'
 #' @section A function as the distance:
 #' It gets a matrix of days by series, after all the other steps, and returns their correlations or
@@ -87,8 +87,8 @@
 #'   * `"mean"`: that mean itself, which leaves returns relative to the market.
 #'   * A vector of regions or sectors, named by series: its regression on the mean of its own. One
 #'     with under three fitted series gets the market.
-#'   * A table of factor *returns*, with dates or with the rows of `x`: its regression on these. They
-#'     must be at the frequency of `x`, or of `period`.
+#'   * A table of factor *returns*, with dates or with the rows of `x`: its regression on these.
+#'     They must be at the frequency of `x`, or of `period`.
 #' @param min_obs The fewest days with which a series gets a group. It is capped at the length of
 #'   the window.
 #' @param keep_data Whether the tree keeps `x` up to `end`. Assigning short series needs it, as do

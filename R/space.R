@@ -21,7 +21,9 @@ measures_chords <- function(recipe) {
 }
 
 # Whether its distances are sqrt(2 (1 - similarity)).
-has_chords <- function(recipe) identical(recipe[["distance"]], "mantegna") || measures_chords(recipe)
+has_chords <- function(recipe) {
+  identical(recipe[["distance"]], "mantegna") || measures_chords(recipe)
+}
 
 # `data` stands in for what the tree does not carry.
 space_of <- function(tree, data = NULL) {

@@ -6,8 +6,8 @@
 #'
 #' For series, whole dates are drawn in blocks of random length (the stationary bootstrap of Politis
 #' and Romano 1994), and the fitted series go through the removal of factors and the ranking again.
-#' Under `halflife`, `volatility`, a function as the distance, or removal of regions or the mean, the
-#' days are drawn as they were compared, each with its weight.
+#' Under `halflife`, `volatility`, a function as the distance, or removal of regions or the mean,
+#' the days are drawn as they were compared, each with its weight.
 #'
 #' For rows and for a `dist`, 80% of the objects are drawn without replacement and scaled again, and
 #' overlaps are measured on those drawn. Each tree is cut into as many groups as the original.
@@ -131,7 +131,7 @@ function_replicate <- function(job, seed) {
   x <- job$x[core_draw_days(nrow(job$x), job$block, seed), , drop = FALSE]
   drawn <- job$leaves[core_column_summary(x)$sd[job$leaves] > 0]
   space <- by_function(list(x = x, objects = drawn), job$recipe)
-  fields <- fit_some(space$x, c(job$recipe, kind = "dist"), space$objects)
+  fields <- fit_stored(space$x, job$recipe, space$objects)
   core_recurrence(job$original, fields[[1L]], drawn)
 }
 

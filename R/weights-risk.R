@@ -10,7 +10,8 @@ read_risk <- function(cov, returns, series, tree) {
   risk <- if (is.null(cov)) {
     risk_of_returns(core_deviations(returns(series)))
   } else {
-    risk_of_matrix(check_covariance(if (is.function(cov)) cov(returns(series)) else cov, series, tree, cov))
+    x <- if (is.function(cov)) cov(returns(series)) else cov
+    risk_of_matrix(check_covariance(x, series, tree, cov))
   }
   flat <- which(!(risk$variances > 1e-20 * max(risk$variances)) | !is.finite(risk$variances))
   if (length(flat)) {
@@ -54,8 +55,8 @@ risk_of_matrix <- function(x) {
   )
 }
 
-# Without names, a function's matrix is that of its columns, and a given one that of all series or of
-# the leaves.
+# Without names, a function's matrix is that of its columns, and a given one that of all series or
+# of the leaves.
 check_covariance <- function(x, series, tree, given) {
   refuse <- function(...) abort("covariance", "`cov` ", ...)
   if (length(dim(x)) == 2L) x <- unclass(as.matrix(x))
@@ -110,8 +111,8 @@ report_shrinkage <- function(shares) {
     inform(
       "shrinkage", "The covariance is singular or nearly so in ", count_text(length(shares)),
       if (length(shares) == 1L) " block" else " blocks", ", whose correlations were shrunk ",
-      "towards 0 by up to ", format(100 * max(shares), digits = 2), "%. To avoid that, use a longer ",
-      "`window` or more groups, drop duplicate series, or pass your own `cov`."
+      "towards 0 by up to ", format(100 * max(shares), digits = 2), "%. To avoid that, use a ",
+      "longer `window` or more groups, drop duplicate series, or pass your own `cov`."
     )
   }
 }

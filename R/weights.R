@@ -177,8 +177,9 @@ herc_weights <- function(risk, tree, series, group, halves) {
     list(order = 1L, levels = integer())
   } else if (is.null(tree)) {
     # Rounding, or a hedge within a group, can leave a correlation out of range.
-    chords <- sqrt(pmax(2 - 2 * suppressWarnings(stats::cov2cor(cov)), 0, na.rm = TRUE))
-    core_leaf_levels(fit_some(stats::as.dist(chords), list(kind = "dist", linkage = "ward.D2"), 1:k)[[1L]])
+    d <- stats::as.dist(pmax(1 - suppressWarnings(stats::cov2cor(cov)), 0, na.rm = TRUE))
+    ward <- list(linkage = "ward.D2", distance = "pearson")
+    core_leaf_levels(fit_stored(d, ward, seq_len(k))[[1L]])
   } else {
     leaves <- core_leaf_levels(tree$merge)
     along <- group[match(tree$labels[leaves$order], series)]

@@ -35,8 +35,8 @@ by a \code{margin}. Take up a group of the new tree where that gains as much for
 moves (\code{refine = TRUE}).
 }
 
-The settings follow the pace of the observations, which is that of \code{period} if it is given. Groups
-start once there are enough for the shorter \code{window}.\tabular{llllll}{
+The settings follow the pace of the observations, which is that of \code{period} if it is given.
+Groups start once there are enough for the shorter \code{window}.\tabular{llllll}{
    Observations \tab \code{window} \tab \code{halflife} \tab \code{volatility} \tab \code{min_obs} \tab \code{margin} \cr
    daily, finer or undated \tab 252 to 756 \tab 252 \tab 23 \tab 60 \tab 0.04 \cr
    weekly \tab 52 to 260 \tab 78 \tab 13 \tab 26 \tab 0.06 \cr

@@ -21,9 +21,9 @@ the tree, so it must be scaled or transformed as it was for the fit.}
 }
 \value{
 A data frame with a row for each peer, nearest first: its \code{id}, its \code{group}, and the
-\code{distance} that \code{\link[=hc_spec]{hc_spec()}} states. Unless \code{id} is one object, a first column \code{of} says whose peer it is.
-Series also get the \code{correlation} that the fit used, or else Pearson's. An object without a
-group has no peers, and is nobody's.
+\code{distance} that \code{\link[=hc_spec]{hc_spec()}} states. Unless \code{id} is one object, a first column \code{of} says whose
+peer it is. Series also get the \code{correlation} that the fit used, or else Pearson's. An object
+without a group has no peers, and is nobody's.
 }
 \description{
 The nearest peers of one object, or of all

@@ -54,11 +54,11 @@ and \code{volatility}, as in \code{\link[=hc_series]{hc_series()}}, and \code{mi
 
 \item{k}{The number of groups.}
 
-\item{window}{The number of observations in each window. With two numbers, fits start at the first
-and windows grow to the second.}
+\item{window}{The number of observations in each window. With two numbers, fits start at the
+first and windows grow to the second.}
 
-\item{every}{When to fit: the number of observations (or of periods, under \code{period}) between fits;
-\code{"week"}, \code{"month"} or \code{"quarter"}; or dates, each of which is taken as an \code{end}. Those
+\item{every}{When to fit: the number of observations (or of periods, under \code{period}) between
+fits; \code{"week"}, \code{"month"} or \code{"quarter"}; or dates, each of which is taken as an \code{end}. Those
 that lack a full window, or lie beyond the data, get no fit.}
 
 \item{lag}{After how many observations of \code{x} a fit takes effect; at least 1.}
@@ -89,8 +89,8 @@ trading. \code{Inf} suits series that rest for long, such as policy rates.}
 \code{hc_roll()} returns an \code{hc_roll} object, with these methods:
 \itemize{
 \item \code{as.data.frame()} has a row for each fit and series: \code{fit_end}, \code{effective_from} (\code{NA} if
-that lies beyond the data), \code{id}, \code{group} and \code{status}. A series that is not where the tree put
-it is \code{"held"} by \code{margin}, or else \code{"moved"} by \code{refine}. The other statuses are
+that lies beyond the data), \code{id}, \code{group} and \code{status}. A series that is not where the tree
+put it is \code{"held"} by \code{margin}, or else \code{"moved"} by \code{refine}. The other statuses are
 \code{"no_group"} and those in \code{\link[=hc_series]{hc_series()}}. For months and quarters, the dates are the last day
 of one and the first of another.
 \item \code{tidy()} has a row for each fit and group, with its \code{size} and its \code{medoid}, the member that
@@ -120,21 +120,21 @@ message names the series that were left out of some fits.
 \section{Calendar fits}{
 
 A calendar fit ends on the last observation of its period. The last period of the data gets one
-only if it is over: if at the pace so far, such as every weekday, no more observations would come.
-Holidays cannot be foreseen. If one ends the period, say so with \code{end}, as in \code{end = "2013-03"}.
+only if it is over: if at the pace so far, such as every weekday, no more observations would
+come. Holidays cannot be foreseen. If one ends the period, say so with \code{end}, as in \code{end = "2013-03"}.
 }
 
 \section{Refinement}{
 
-A cut cannot undo a merge that was made lower down. \code{refine = TRUE} starts from the cut, and moves
-each series to the group whose mean, without it, it is most correlated with. It uses the fit's
-correlations, or else Pearson's, and holds them all within \code{options(hclustkit.memory)}. No series
-leaves a group of two, or of \code{min_size}, so all groups stay alive. \strong{Refined groups are no longer a
-cut of the tree.}
+A cut cannot undo a merge that was made lower down. \code{refine = TRUE} starts from the cut, and
+moves each series to the group whose mean, without it, it is most correlated with. It uses the
+fit's correlations, or else Pearson's, and holds them all within \code{options(hclustkit.memory)}. No
+series leaves a group of two, or of \code{min_size}, so all groups stay alive. \strong{Refined groups are no
+longer a cut of the tree.}
 
 With a \code{margin} too, a fit starts from the groups in effect. A refined group of the new tree
-replaces the one that is missed least, if the correlations gain more than \code{margin} for each series
-that changes group. The same test lets all the new groups in at once.
+replaces the one that is missed least, if the correlations gain more than \code{margin} for each
+series that changes group. The same test lets all the new groups in at once.
 }
 
 \examples{

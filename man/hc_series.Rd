@@ -48,8 +48,8 @@ series on each day.
 \item \code{"mean"}: that mean itself, which leaves returns relative to the market.
 \item A vector of regions or sectors, named by series: its regression on the mean of its own. One
 with under three fitted series gets the market.
-\item A table of factor \emph{returns}, with dates or with the rows of \code{x}: its regression on these. They
-must be at the frequency of \code{x}, or of \code{period}.
+\item A table of factor \emph{returns}, with dates or with the rows of \code{x}: its regression on these.
+They must be at the frequency of \code{x}, or of \code{period}.
 }}
 
 \item{min_obs}{The fewest days with which a series gets a group. It is capped at the length of
@@ -143,9 +143,9 @@ A message names all series that are not fitted.
 The steps run in this order: \code{period}, \code{transform}, \code{window}, \code{remove}, \code{volatility}, \code{halflife}
 and \code{distance}. \code{\link[=hc_cor]{hc_cor()}} gives the correlations that result.
 
-Under \code{halflife}, the regressions of \code{remove} are weighted too. Each series is then centred on its
-weighted mean, after ranking under \code{"spearman"}, and multiplied by the roots of the weights. On
-complete data that gives the correlations of \code{\link[stats:cov.wt]{stats::cov.wt()}}.
+Under \code{halflife}, the regressions of \code{remove} are weighted too. Each series is then centred on
+its weighted mean, after ranking under \code{"spearman"}, and multiplied by the roots of the weights.
+On complete data that gives the correlations of \code{\link[stats:cov.wt]{stats::cov.wt()}}.
 }
 
 \section{A function as the distance}{

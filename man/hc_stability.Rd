@@ -40,8 +40,8 @@ a p-value nor evidence that a group will persist.
 \details{
 For series, whole dates are drawn in blocks of random length (the stationary bootstrap of Politis
 and Romano 1994), and the fitted series go through the removal of factors and the ranking again.
-Under \code{halflife}, \code{volatility}, a function as the distance, or removal of regions or the mean, the
-days are drawn as they were compared, each with its weight.
+Under \code{halflife}, \code{volatility}, a function as the distance, or removal of regions or the mean,
+the days are drawn as they were compared, each with its weight.
 
 For rows and for a \code{dist}, 80\% of the objects are drawn without replacement and scaled again, and
 overlaps are measured on those drawn. Each tree is cut into as many groups as the original.

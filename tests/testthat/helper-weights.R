@@ -1,5 +1,5 @@
-# Portfolio weights in plain R, from their definitions. A hierarchy is nested pairs of names, and `s`
-# a covariance matrix.
+# Portfolio weights in plain R, from their definitions. A hierarchy is nested pairs of names, and
+# `s` a covariance matrix.
 
 branches <- function(tree, node = nrow(tree$merge)) {
   if (node < 0) tree$labels[-node] else lapply(tree$merge[node, ], branches, tree = tree)

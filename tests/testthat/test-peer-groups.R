@@ -208,6 +208,7 @@ test_that("on the last weekdays of months, a live run has the groups of the back
   fit <- function(x) quietly(hc_peer_groups(x, 3, margin = NULL, refine = FALSE))
   # These months end on a Friday before their last day, or are followed by one that does.
   for (t in match(c("2013-07-31", "2013-08-30", "2014-05-30", "2015-01-30"), rownames(x))) {
-    expect_identical(hc_asof(fit(x[1:t, ]), rownames(x)[t + 1]), hc_asof(fit(x), rownames(x)[t + 1]))
+    following <- rownames(x)[t + 1]
+    expect_identical(hc_asof(fit(x[1:t, ]), following), hc_asof(fit(x), following))
   }
 })

@@ -24,13 +24,13 @@ test_that("weights are those of the definitions, from returns or from a matrix",
     )
     groups <- suppressWarnings(hc_cut(tree, pick(seq_len(ncol(x)))))
     s <- cov(x[51:150, ])
-    ways <- expand.grid(method = c("hrp", "herc", "nco"), split = c("tree", "halves"), stringsAsFactors = FALSE)
+    reversed <- s[rev(rownames(s)), rev(rownames(s))]
     all(mapply(function(method, split) {
       expected <- plain_weights(groups, method, s, split)
-      all(vapply(list(NULL, s[ncol(x):1, ncol(x):1], stats::cov), FUN.VALUE = NA, function(cov) {
+      all(vapply(list(NULL, reversed, stats::cov), FUN.VALUE = NA, function(cov) {
         isTRUE(all.equal(hc_weights(groups, method, cov, split), expected))
       }))
-    }, ways$method, ways$split))
+    }, c("hrp", "herc", "nco"), rep(c("tree", "halves"), each = 3)))
   })
 })
 
