@@ -36,7 +36,9 @@ calls <- alist(
   summary(hc_cut(large, 10)), predict(hc_cut(medium, 5), wide, "average"), hc_choose_k(medium),
   hc_reorder(small), hc_cophenetic(medium), hc_compare(medium, medium),
   hc_stability(sectors), hc_stability(hc_cut(small, 5)),
-  hc_sensitivity(sectors, linkage = "average"), hc_roll(returns, 20)
+  hc_sensitivity(sectors, linkage = "average"), hc_roll(returns, 20),
+  hc_peer_groups(incomplete, every = 21, transform = "none"), hc_cor(sectors),
+  hc_weights(sectors, "nco"), hc_peers(hc_cut(medium, 5), within = FALSE)
 )
 
 seconds_to_stop <- function(call, delay) {

@@ -88,7 +88,7 @@ for (n in c(500, 3000)) {
   }, function() plain_weekly_tree(prices, region), function(ours, theirs) {
     all.equal(sum(ours$height), sum(theirs$height), tolerance = 1e-4)
   })
-  groups <- hc_cut(hc_series(returns, window = 756), 20)
+  groups <- hc_cut(hc_series(returns, window = 756), n / 25)
   window <- tail(returns, 756)
   versus("hc_cor", function() hc_cor(groups), function() cor(window, method = "spearman"))
   versus("hc_peers of all", function() hc_peers(groups, within = FALSE)$id, function() {
