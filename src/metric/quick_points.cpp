@@ -8,7 +8,6 @@
 namespace hk {
 namespace {
 
-constexpr Index kPanel = Points::kPanel;
 // On shorter rows, products save less than it costs to check them.
 constexpr Index kFewestColumns = 24;
 

@@ -125,10 +125,11 @@ class Ranks::Lanes {
         }
       }
       for (Index lane = 0; lane < kCount; ++lane) {
+        // Where interleaving has put it.
+        const Index half = lane / 4 % 2;
+        const Index place = lane / 8 * 4 + lane % 4;
         HK_UNROLL
-        for (int t = 0; t < 3; ++t) {
-          totals[lane][t] += sums[t][lane / 4 % 2].lanes[lane / 8 * 4 + lane % 4];
-        }
+        for (int t = 0; t < 3; ++t) totals[lane][t] += sums[t][half].lanes[place];
       }
     }
     return totals;
