@@ -62,6 +62,10 @@ match_metric <- function(x, arg) {
     return(x[[1L]])
   }
   if (is.factor(x)) x <- as.character(x)
+  aliases <- c(jaccard = "binary", correlation = "pearson")
+  if (is_string(x) && tolower(x) %in% names(aliases)) {
+    return(aliases[[tolower(x)]])
+  }
   found <- if (is_string(x)) pmatch(x, c(traits$metrics$in_stats, "euclidian")) else NA
   if (!is.na(found)) {
     return(c(traits$metrics$in_stats, "euclidean")[found])

@@ -9,7 +9,11 @@ augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) {
     if (length(cluster) == 1L && is.null(dim(data))) data <- t(data)
   } else if (is.null(data)) {
     cluster <- groups$cluster
-    data <- if (rows) groups$tree[["data"]] else as.data.frame(groups)["id"]
+    data <- if (rows) {
+      decode(groups$tree$data, groups$tree$recipe[["coding"]])
+    } else {
+      as.data.frame(groups)["id"]
+    }
   } else {
     cluster <- groups$cluster[objects_of_rows(data, groups$tree)]
   }
@@ -34,7 +38,7 @@ objects_of_rows <- function(data, tree) {
   }
   by_position <- function() join_objects(new_objects(length(table$rows), NULL, "`data`"), own)
   if (length(columns) && has_data(tree)) {
-    places <- match_features(table_matrix(table, columns, "data"), tree$data, by_position)
+    places <- match_features(features_of(table, columns, tree), tree$data, by_position)
     if (!is.null(places)) {
       return(places)
     }
@@ -45,8 +49,8 @@ objects_of_rows <- function(data, tree) {
   places <- if (numbered) table$labels else by_position()
   if (length(columns) && !has_data(tree)) {
     # This stops unless the rows in that order give the tree's heights.
-    features <- unname(table_matrix(table, columns, "data"))
-    space_of(tree, features[match(seq_len(own$count), places), , drop = FALSE])
+    features <- lapply(table$columns[columns], rows_of, match(seq_len(own$count), places))
+    space_of(tree, list2DF(features))
   } else if (!numbered) {
     inform("position", "`data` has no labels to match, so its rows are taken in the fitted order.")
   }
@@ -58,10 +62,14 @@ confirm_row_numbers <- function(places, table, columns, tree) {
   if (!length(columns) || !has_data(tree)) {
     return(places)
   }
-  x <- table_matrix(table, columns, "data")
+  x <- features_of(table, columns, tree)
   agree <- all(x == tree$data[places, , drop = FALSE], na.rm = TRUE)
   found <- if (!agree) match_features(x, tree$data, function() places)
   if (is.null(found)) places else found
+}
+
+features_of <- function(table, columns, tree) {
+  coded_matrix(table, columns, recipe_of(tree)[["coding"]], "data")
 }
 
 # The positions of the tree's features in a table, or NULL if it lacks any.

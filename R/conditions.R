@@ -90,7 +90,7 @@ abort_core <- function(cause, rows, bytes, labels) {
     missing_distance = paste0(
       "The distance between ", name_items(rows, labels), " is missing or undefined. ",
       "That happens when two rows share too few observed columns, or are all zero under ",
-      "\"canberra\" or \"braycurtis\". Drop or impute one of them."
+      "\"canberra\" or \"braycurtis\", or all FALSE under \"gower\". Drop or impute one of them."
     ),
     infinite_distance = paste0(
       "The clusters that hold ", name_items(rows, labels), " are infinitely far apart, which ",

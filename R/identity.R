@@ -29,6 +29,17 @@ match_labels <- function(labels, among) {
   places
 }
 
+# The same, where several spellings may stand for one label.
+match_spellings <- function(labels, among) {
+  places <- match(labels, among)
+  lost <- which(is.na(places))
+  plain <- function(text) tolower(trimws(as_text(text)))
+  offered <- plain(among)
+  places[lost] <- match(plain(labels[lost]), offered, incomparables = offered[duplicated(offered)])
+  lost <- which(is.na(places))
+  replace(places, lost, match_labels(labels[lost], among))
+}
+
 check_unique <- function(labels, subject) {
   repeated <- anyDuplicated(labels)
   if (repeated) {

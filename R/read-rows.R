@@ -1,7 +1,8 @@
 # The one way in for hc_tree(). A dataset is a list of its `kind`, its objects `x` (a matrix with
 # the labels as row names, or a `dist`), and what its recipe records of the reading.
 
-read_dataset <- function(x, labels, input) {
+# A `mixed` table may have features of any type.
+read_dataset <- function(x, labels, input, mixed) {
   if (inherits(x, "dist")) {
     x <- check_dist(x, "x")
     return(list(kind = "dist", x = x, distance = metric_of(x)))
@@ -14,14 +15,15 @@ read_dataset <- function(x, labels, input) {
   }
   if (is.null(input) && !inherits(x, "AsIs")) check_not_square(x, labels)
   if (is.null(input) || input == "rows") {
-    read_rows(x, labels, "x")
+    read_rows(x, labels, "x", mixed && has_categories(x))
   } else {
     read_square(x, labels, input, "x")
   }
 }
 
-read_rows <- function(x, labels, arg) {
-  if (!is.data.frame(x) && (is.null(labels) || isFALSE(labels))) {
+read_rows <- function(x, labels, arg, mixed = FALSE) {
+  if (!is.data.frame(x) && is.null(labels)) labels <- FALSE
+  if (!is.data.frame(x) && !mixed && isFALSE(labels)) {
     x <- unclass(as_numeric_matrix(x, arg))
     return(list(kind = "rows", x = x, columns = colnames(x), width = ncol(x)))
   }
@@ -37,9 +39,24 @@ read_rows <- function(x, labels, arg) {
       "empty", "Dropped empty ", column_text(table, which(types == "empty"), arg, "column"), "."
     )
   }
-  roles <- if (!isFALSE(labels)) row_roles(table, types, labels, arg)
+  roles <- if (!isFALSE(labels)) (if (mixed) mixed_roles else row_roles)(table, types, labels, arg)
   if (length(roles$label)) table$labels <- as_labels(table$columns[[roles$label]])
-  x <- table_matrix(table, setdiff(which(types != "empty"), unlist(roles)), arg)
+  features <- setdiff(which(types != "empty"), unlist(roles))
+  coding <- if (mixed) fit_coding(table, features, arg)
+  x <- coded_matrix(table, features, coding, arg)
+  check_no_total(x, arg)
+  names_of <- function(j) if (length(j)) names(table$columns)[j]
+  said <- roles_text(
+    list(label = if (is.null(labels)) names_of(roles$label), ignored = names_of(roles$keys)), quoted
+  )
+  if (length(said)) inform("id", "Using ", enumerate(said), ". `labels` overrides that.")
+  list(
+    kind = "rows", x = x, columns = colnames(x), width = ncol(x), empty = table$empty,
+    label_column = names_of(roles$label), ignored = names_of(roles$keys), coding = coding
+  )
+}
+
+check_no_total <- function(x, arg) {
   last <- if (nrow(x) > 2L) as_text(rownames(x)[nrow(x)])
   if (length(last) &&
     grepl("^\\s*((grand )?totals?|sum)[[:punct:]\\s]*$", last, TRUE, perl = TRUE)) {
@@ -48,16 +65,26 @@ read_rows <- function(x, labels, arg) {
       ", which is no object to cluster. Drop it."
     )
   }
-  names_of <- function(j) if (length(j)) names(table$columns)[j]
-  said <- roles_text(
-    list(label = if (is.null(labels)) names_of(roles$label), ignored = names_of(roles$keys)), quoted
-  )
-  if (length(said)) inform("id", "Using ", enumerate(said), ". `labels` overrides that.")
-  list(
-    kind = "rows", x = x, columns = colnames(x), width = ncol(x), empty = table$empty,
-    label_column = names_of(roles$label), ignored = names_of(roles$keys)
-  )
 }
+
+# As row_roles(), where categories and dates are features. Text that never repeats tells only which
+# row is which. A short factor may do that by chance.
+mixed_roles <- function(table, types, labels, arg) {
+  is_factor <- vapply(table$columns, is.factor, NA)
+  distinct <- function(column) !anyDuplicated(column) && !any(is_blank(column))
+  names <- types == "text" & length(table$rows) >= ifelse(is_factor, 20L, 3L)
+  names[names] <- vapply(table$columns[names], distinct, NA)
+  types[(is_factor | types %in% c("text", "time")) & !names] <- "category"
+  others <- which(names)[-1L]
+  types[others] <- "category"
+  roles <- row_roles(table, types, labels, arg)
+  roles$keys <- setdiff(sort(c(roles$keys, which(names))), roles$label)
+  roles
+}
+
+mixed_remedy <- c(
+  " To cluster on categories too, use `distance = \"gower\"` with `linkage = \"average\"`."
+)
 
 # The positions of the column that gives the `label`s, and of the other `keys`: ids and dates,
 # which as features would decide the tree.
@@ -86,7 +113,7 @@ row_roles <- function(table, types, labels, arg) {
   if (length(text) > 1L) {
     abort(
       "text", column_text(table, text, arg),
-      " are not numeric. Keep at most one, as the `labels`, and drop the rest."
+      " are not numeric. Keep at most one, as the `labels`, and drop the rest.", mixed_remedy
     )
   }
   unique_keys <- Filter(function(j) !anyDuplicated(table$columns[[j]]), keys)
@@ -97,7 +124,8 @@ row_roles <- function(table, types, labels, arg) {
         if (length(text)) "text" else "labels", column_text(table, label, arg),
         " is no feature, and cannot be the labels because ",
         quoted(as_labels(column[anyDuplicated(column)])),
-        " is repeated. Drop it, or name it in `labels` all the same."
+        " is repeated. Drop it, or name it in `labels` all the same.",
+        if (length(text)) mixed_remedy
       )
     }
   }

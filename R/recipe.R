@@ -119,7 +119,8 @@ validate_rows_recipe <- function(recipe, n, arg) {
     width = is.integer(width) && is_count(width),
     columns = is.null(recipe[["columns"]]) || is_vector(recipe$columns, "character", width),
     scale = is_choice(recipe[["scale"]], scale_names),
-    scaling = if (recipe$scale == "none") {
+    coding = is_coding(recipe[["coding"]], width),
+    scaling = if (recipe$scale == "none" && recipe$distance != "gower") {
       is.null(scaling)
     } else {
       is_finite(scaling[["center"]], width) && is_finite(scaling[["spread"]], width) &&

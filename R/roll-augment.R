@@ -16,9 +16,7 @@ augment.hc_roll <- function(x, data, time = NULL, id = NULL, ...) {
   fit <- look_up(table$columns[[columns$time]], function(dates) fits_in_effect(roll, dates, "data"))
   place <- look_up(table$columns[[columns$id]], function(ids) {
     ids <- as_labels(ids)
-    places <- match_labels(ids, series)
-    # Two spellings of one id are each matched alone.
-    places[is.na(places)] <- vapply(ids[is.na(places)], match_labels, 0L, series)
+    places <- match_spellings(ids, series)
     if (anyNA(places)) {
       inform(
         "labels", "The roll has no ", name_items(which(is.na(places)), ids, "series", "series"),

@@ -25,6 +25,9 @@ choose_for_series <- function(recipe, choice, value) {
 
 check_series_method <- function(recipe) {
   recipe <- change_method(recipe, "linkage", recipe$linkage)
+  if (recipe$distance %in% c("gower", "haversine")) {
+    abort("argument", quoted(recipe$distance), " compares rows, not series. Use `hc_tree()`.")
+  }
   if (!is.null(recipe[["halflife"]]) && !is_euclidean(recipe$distance)) {
     abort(
       "argument", "`halflife` needs a correlation, cosine or Euclidean `distance`, not ",

@@ -66,7 +66,7 @@ returns_space <- function(space) if (is.null(space[["series"]])) space else spac
 
 rows_space <- function(tree, recipe, data) {
   if (is.null(data)) {
-    x <- apply_scaling(tree$data, recipe[["scaling"]])
+    x <- ready_rows(tree$data, recipe)
     return(new_space(x, recipe, seq_len(nrow(x))))
   }
   x <- read_features(data, recipe, "data")
@@ -82,9 +82,11 @@ dist_space <- function(tree, recipe, data) {
     return(if (measures_chords(recipe)) as_chords(space) else space)
   }
   if (!inherits(data, "dist")) {
+    # Their names do not say which power, or which ranges and levels.
+    needs_more <- c("minkowski", coded_metrics)
     if (!is.null(recipe[["input"]])) {
       data <- read_square(data, recipe[["label_column"]], recipe$input, "data")$x
-    } else if (isTRUE(recipe[["distance"]] %in% setdiff(traits$metrics$all, "minkowski"))) {
+    } else if (isTRUE(recipe[["distance"]] %in% setdiff(traits$metrics$all, needs_more))) {
       return(rows_space(tree, recipe, data))
     } else {
       abort("no_data", "The tree does not say how to measure rows, so `data` must be a `dist`.")
@@ -156,8 +158,11 @@ read_features <- function(x, recipe, arg) {
   columns <- recipe[["columns"]]
   width <- recipe[["width"]]
   if (is.vector(x) && is.atomic(x) && isTRUE(width > 1L)) x <- t(x)
+  coding <- recipe[["coding"]]
   x <- if (length(columns) && length(colnames(x)) && !identical(colnames(x), columns)) {
-    select_columns(x, columns, recipe[["label_column"]], arg)
+    select_columns(x, columns, recipe[["label_column"]], coding, arg)
+  } else if (length(coding) && identical(NCOL(x), width)) {
+    coded_matrix(as_table(x), seq_len(width), coding, arg)
   } else if (is.data.frame(x) && is.null(columns) && !identical(ncol(x), width)) {
     # A table with columns to spare has labels among them. Its empty rows are put back.
     rows <- read_rows(x, NULL, arg)
@@ -173,10 +178,10 @@ read_features <- function(x, recipe, arg) {
     )
   }
   check_finite(x, rownames(x), arg)
-  apply_scaling(x, recipe[["scaling"]])
+  ready_rows(x, recipe, arg)
 }
 
-select_columns <- function(x, columns, label_column, arg) {
+select_columns <- function(x, columns, label_column, coding, arg) {
   present <- colnames(x)
   check_unique(columns, "the tree's columns")
   check_unique(present[present %in% columns], paste0("the columns of `", arg, "`"))
@@ -189,5 +194,5 @@ select_columns <- function(x, columns, label_column, arg) {
   }
   table <- as_table(x)
   if (isTRUE(label_column %in% present)) table$labels <- as_labels(table$columns[[label_column]])
-  table_matrix(table, places, arg)
+  coded_matrix(table, places, coding, arg)
 }

@@ -71,12 +71,19 @@ dist_spec <- function(tree, recipe, noun = "objects") {
   )
 }
 
+coding_text <- function(recipe) {
+  types <- types_of(recipe[["coding"]])
+  vapply(intersect(coding_types[-1L], types), FUN.VALUE = "", function(type) {
+    paste0("; ", type, ": ", list_names(recipe$columns[types == type]))
+  }) |> paste(collapse = "")
+}
+
 rows_spec <- function(tree, recipe) {
   spec <- dist_spec(tree, recipe, "rows")
   spec$features <- paste0(
     count_text(recipe$width), if (recipe$width == 1L) " column" else " columns",
     if (!is.null(recipe$columns)) paste0(": ", list_names(recipe$columns)),
-    spec_roles(list(ignored = recipe[["ignored"]]))
+    coding_text(recipe), spec_roles(list(ignored = recipe[["ignored"]]))
   )
   spec$scaling <- switch(recipe$scale,
     none = "none",
@@ -84,6 +91,7 @@ rows_spec <- function(tree, recipe) {
     mad = "each column less its median, over its median absolute deviation",
     range = "each column mapped to the range 0 to 1"
   )
+  if (recipe$distance == "gower") spec$scaling <- "numbers, dates and ranks over their range"
   spec$exclusions <- if (length(recipe$empty)) paste(count_text(length(recipe$empty)), "empty rows")
   spec
 }

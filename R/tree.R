@@ -29,6 +29,11 @@
 #' | numbers read as text, or a list | an error |
 #' | any other numbers, or logicals | a feature |
 #'
+#' Under `"gower"` and `"hamming"`, dates, factors and text are features too. Only text that never
+#' repeats is taken for labels; so is such a factor, from 20 rows up. The tree keeps each column's
+#' range or levels. In [predict()][predict.hc_groups], a new level differs from all others, and no
+#' column counts for more than 1.
+#'
 #' Rows and columns that are wholly empty are dropped. Every column of a matrix is a feature.
 #'
 #' @section Square tables:
@@ -84,7 +89,9 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   check_flag(keep_data, "keep_data")
   scale_given <- !missing(scale)
   scale <- match_choice(scale, scale_names, "scale")
-  dataset <- read_dataset(x, labels, if (!missing(input)) match_choice(input, input_names, "input"))
+  input <- if (!missing(input)) match_choice(input, input_names, "input")
+  mixed <- !inherits(x, "dist") && match_metric(distance, "distance") %in% mixed_metrics
+  dataset <- read_dataset(x, labels, input, mixed)
   x <- dataset$x
   recipe <- dataset[names(dataset) != "x"]
   if (recipe$kind == "dist") {
@@ -129,11 +136,9 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
     }
     return(list(fields = core_fit_distances(x, method, recipe$weights, FALSE, labels)))
   }
-  scaling <- scatter <- NULL
-  if (recipe$scale != "none") {
-    scaling <- fit_scaling(x, recipe$scale, recipe$weights, if (resampled) recipe$scaling)
-    x <- apply_scaling(x, scaling)
-  }
+  scatter <- NULL
+  recipe$scaling <- scaling_for(x, recipe, if (resampled) recipe[["scaling"]])
+  x <- ready_rows(x, recipe)
   if (uses_workers(workers)) {
     pool <- open_pool(workers, x)
     on.exit(close_pool(pool))
@@ -143,7 +148,7 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
     x, recipe$distance, recipe$p, method, recipe$weights, memory_budget(),
     labels, scatter
   )
-  list(fields = fields, scaling = scaling)
+  list(fields = fields, scaling = recipe[["scaling"]])
 }
 
 # The same for some of the objects, in the order given.
@@ -164,7 +169,14 @@ check_rows <- function(x, recipe, scale_given) {
   columns <- core_column_summary(x)
   if (any(columns$infinite)) check_finite(x, rownames(x), "x")
   if (any(columns$count < size[1L])) check_complete(x, recipe$linkage, "x")
-  if (!scale_given) warn_if_dominated(columns$sd, colnames(x))
+  coded <- recipe$distance %in% coded_metrics
+  if (coded && recipe$scale != "none") {
+    abort("argument", quoted(recipe$distance), " has a scale of its own. Leave `scale` out.")
+  }
+  if (!all(types_of(recipe[["coding"]]) == "number") && !recipe$distance %in% mixed_metrics) {
+    abort("argument", "Only \"gower\" and \"hamming\" take columns that are no numbers. Use those.")
+  }
+  if (!scale_given && !coded) warn_if_dominated(columns$sd, colnames(x))
 }
 
 check_complete <- function(x, linkage, arg) {

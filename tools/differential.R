@@ -69,6 +69,23 @@ checks <- list(
     if (euclidean && metric %in% angular_metrics[1:3]) d <- sqrt(2 * d)
     is_exact(fit(), d, linkage, weights)
   },
+  "other kinds of rows against the merge checker" = function() {
+    n <- pick(2:120)
+    metric <- pick(c("gower", "hamming", "haversine", "braycurtis"))
+    x <- switch(metric,
+      haversine = round(places(n), pick(c(-1, 5))),
+      braycurtis = with_gaps(matrix(rpois(n * 6, 2), n), pick(c(0, 0.05))),
+      mixed_table(n, pick(c(0, 0.2)))
+    )
+    linkage <- pick(setdiff(all_linkages, geometric_linkages))
+    fit <- function() {
+      options <- list(hclustkit.memory = pick(c(2e9, 2000)))
+      tree <- function() hc_tree(x, linkage, metric, labels = FALSE, input = "rows")
+      withr::with_options(options, with_engine(pick(engines_for(linkage)), tree()))
+    }
+    d <- dist(x, metric)
+    if (anyNA(d)) refuses(fit()) else is_exact(suppressMessages(fit()), d, linkage)
+  },
   "real tables against the merge checker" = function() {
     x <- tables[[pick(names(tables))]]
     x <- x[sample(nrow(x), pick(2100:4500)), ]
@@ -91,8 +108,8 @@ checks <- list(
 
 arguments <- as.integer(commandArgs(trailingOnly = TRUE))
 seeds <- seq(c(arguments[-1], 1)[1], length.out = c(arguments, 100000)[1])
-kind <- c(1, 2, 3, 4, 4)[seeds %% 5 + 1]
-if (length(tables)) kind[seeds %% 199 == 0] <- 5
+kind <- c(1, 2, 3, 4, 4, 5)[seeds %% 6 + 1]
+if (length(tables)) kind[seeds %% 199 == 0] <- 6
 passed <- unlist(parallel::mclapply(seq_along(seeds), function(i) {
   set.seed(seeds[i])
   isTRUE(try(with_machine(1, runif(1) < 0.3, checks[[kind[i]]]())))

@@ -15,6 +15,7 @@
 #include "index/kd_nearest.h"
 #include "metric/dense_source.h"
 #include "metric/points.h"
+#include "metric/sphere.h"
 
 namespace hk {
 namespace {
@@ -142,6 +143,16 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
 }  // namespace
 
 Merges fit_rows(MatrixView data, Measure measure, const Request& request, Context& context) {
+  // A linkage that only compares distances can work on the chords, for which there are indexes.
+  if (measure.is(MetricTraits::kArc) && only_compares(request.linkage) &&
+      !request.stats_ties(data.rows)) {
+    Merges merges = fit_rows(data, {}, request, context);
+    double highest = 0;
+    for (Merge& merge : merges) {
+      merge.height = highest = std::max(arc_of(Vec<Narrow>(merge.height)).raw[0], highest);
+    }
+    return merges;
+  }
   if (is_geometric(request.linkage)) measure.form = Form::kChord;
   const double scale = safe_scale(data, measure, context);
   Rows rows(data, measure, context, scale);

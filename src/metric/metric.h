@@ -19,11 +19,14 @@ enum class Metric {
   kPearson,
   kSpearman,
   kMantegna,
-  kBrayCurtis
+  kBrayCurtis,
+  kGower,
+  kHamming,
+  kHaversine
 };
 
 // What Rows does to each row before any two are compared.
-enum class Preparation { kNone, kRefuseNegative, kPresence, kUnit, kCentredUnit, kRankedUnit };
+enum class Preparation { kNone, kAmounts, kPresence, kUnit, kCentredUnit, kRankedUnit };
 
 struct MetricTraits {
   enum Flag : unsigned {
@@ -34,6 +37,7 @@ struct MetricTraits {
     kHasBounds = 16,      // LowerBounds has a kernel for it
     kNoZeroRows = 32,     // undefined between two rows of zeros
     kHasBoxes = 64,       // Norm has a case for it, although it is not Euclidean
+    kArc = 128,           // arc_of() the Euclidean distance, which keeps the order of all pairs
   };
 
   Metric id;
@@ -68,8 +72,12 @@ inline constexpr MetricTraits kMetrics[] = {
      MetricTraits::kEuclideanSpace | MetricTraits::kComplement | MetricTraits::kHasBounds},
     {Metric::kMantegna, "mantegna", Preparation::kCentredUnit, 0.1,
      MetricTraits::kEuclideanSpace | MetricTraits::kHasBounds},
-    {Metric::kBrayCurtis, "braycurtis", Preparation::kRefuseNegative, 0.3,
+    {Metric::kBrayCurtis, "braycurtis", Preparation::kAmounts, 0.1,
      MetricTraits::kNoZeroRows},
+    // R scales the columns for Gower's distance, and turns places into unit vectors.
+    {Metric::kGower, "gower", Preparation::kNone, 0.15, 0},
+    {Metric::kHamming, "hamming", Preparation::kNone, 0.15, 0},
+    {Metric::kHaversine, "haversine", Preparation::kNone, 0.8, MetricTraits::kArc},
 };
 // clang-format on
 

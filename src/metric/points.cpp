@@ -5,6 +5,7 @@
 
 #include "metric/register_tile.h"
 #include "metric/shared_angles.h"
+#include "metric/sphere.h"
 #include "simd/loops.h"
 
 namespace hk {
@@ -53,6 +54,47 @@ template <class Reduction>
 void run_reduction(const Patch& patch, bool incomplete, bool wide) {
   if (incomplete) return run<Reducing<Reduction>::template Incomplete>(patch, wide);
   run<Reducing<Reduction>::template Complete>(patch, wide);
+}
+
+// Replaces each vector of a patch's values by finish(r, k, values), where k is the first point.
+template <class Finish>
+void finish_with(const Patch& patch, bool wide, Finish finish) {
+  vectorised(wide, [&](auto target) HK_KERNEL {
+    using V = Vec<decltype(target)>;
+    for (Index r = 0; r < patch.rows.size(); ++r) {
+      double* line = patch.out + r * patch.stride;
+      for (Index k = 0; k < patch.panel_count * kPanel; k += V::kLanes) {
+        finish(r, k, V::load(line + k)).store(line + k);
+      }
+    }
+  });
+}
+
+template <class Reduction>
+void run_mean(const Patch& patch, bool incomplete, bool wide) {
+  run_reduction<Reduction>(patch, incomplete, wide);
+  finish_with(patch, wide, [p = patch.settings.columns](Index, Index, const auto& sum) HK_KERNEL {
+    return sum / p;
+  });
+}
+
+// A complete pair has the sum of its rows' totals below the line, whichever rows share its tile.
+void run_bray_curtis(const Patch& patch, bool incomplete, bool wide) {
+  Patch shared = patch;
+  shared.stride = Offset{patch.panel_count} * kPanel;
+  std::vector<double> others(incomplete ? patch.rows.size() * shared.stride : 0);
+  shared.out = others.data();
+  if (incomplete) run<BrayCurtisTerm>(shared, wide);
+  std::vector<double> totals(shared.stride);
+  for (Index k = 0; k < patch.points.size(); ++k) totals[k] = patch.owner->total(patch.points[k]);
+  run_reduction<Magnitudes>(patch, false, wide);
+  finish_with(patch, wide, [&](Index r, Index k, const auto& sum) HK_KERNEL {
+    using V = std::decay_t<decltype(sum)>;
+    const V size = patch.source.total(patch.rows[r]) + V::load(&totals[k]);
+    const V otherwise =
+        incomplete ? V::load(&others[r * shared.stride + k]) : patch.settings.missing;
+    return choose((0.0 < size) & (size < kInfinity), lesser(V(1.0), sum / size), otherwise);
+  });
 }
 
 void run_minkowski(const Patch& patch, bool incomplete, bool wide) {
@@ -135,7 +177,16 @@ void run_metric(const Patch& patch, Metric metric, bool incomplete, bool wide) {
     case Metric::kBinary:
       return run<BinaryTerm>(patch, wide);
     case Metric::kBrayCurtis:
-      return run<BrayCurtisTerm>(patch, wide);
+      return run_bray_curtis(patch, incomplete, wide);
+    case Metric::kGower:
+      return run_mean<CappedMagnitudes>(patch, incomplete, wide);
+    case Metric::kHamming:
+      return run_mean<Mismatches>(patch, incomplete, wide);
+    case Metric::kHaversine:
+      run_reduction<Squares>(patch, incomplete, wide);
+      return finish_with(patch, wide, [](Index, Index, const auto& square) HK_KERNEL {
+        return arc_of(root(square));
+      });
     case Metric::kMinkowski:
       return run_minkowski(patch, incomplete, wide);
     case Metric::kCosine:
@@ -185,6 +236,7 @@ Points::Points(const Rows& rows, Measure measure, bool wide)
     : Points(rows, sequence(rows.size()), measure, wide) {}
 
 double Points::pair_cost() const {
+  if (rows_.bits()) return 2 + 0.003 * rows_.dimension();
   // Missing values take masks, and under Spearman each pair is ranked anew.
   const double with_missing = rows_.ranks() ? 0.6 : 0.3;
   const double per_column =
@@ -194,6 +246,10 @@ double Points::pair_cost() const {
 
 void Points::lines_from(const Rows& others, Span<const Index> rows, Index begin, Index end,
                         double* out, Offset stride) const {
+  if (others.bits() && rows_.bits()) {
+    return others.bits()->lines(rows, *rows_.bits(), Span<const Index>(chosen_).slice(begin, end),
+                                out, stride, wide_);
+  }
   const double* panels = pack(nullptr);
   const Offset p = rows_.dimension();
   const TermSettings settings{static_cast<double>(p), &rows_.powers(), missing_value()};

@@ -23,7 +23,9 @@ class Points : public ComputedPairs {
 
   Index size() const override { return count_of(chosen_); }
   double pair_cost() const override;
-  void prepare(Context& context) const override { pack(&context); }
+  void prepare(Context& context) const override {
+    if (!rows_.bits()) pack(&context);
+  }
   void lines(Span<const Index> rows, Index begin, Index end, double* out,
              Offset stride) const override;
   void block(Span<const Index> rows, Span<const Index> columns, double* out) const override;

@@ -84,6 +84,7 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
   const Preparation preparation = measure.traits().preparation;
   const bool ranked = preparation == Preparation::kRankedUnit;
   if (ranked) ranks_.emplace(n_, p_);
+  if (preparation == Preparation::kAmounts) totals_.resize(n_);
   std::vector<char> refused(n_);
   // Eight rows at a time use whole cache lines of a matrix that is stored by column.
   constexpr Index kGroup = 8;
@@ -116,6 +117,7 @@ Rows::Rows(MatrixView data, Measure measure, Context& context, double scale)
   if (!refused_rows.empty()) {
     throw Failure(measure.angular() ? "constant_row" : "negative", refused_rows);
   }
+  if (preparation == Preparation::kPresence && !any_missing_) bits_.emplace(view(), context);
   if (metric == Metric::kMinkowski) prepare_powers();
 }
 
@@ -153,6 +155,8 @@ void Rows::keep(const std::vector<Index>& kept) {
     if (kept[row] != row) std::copy_n((*this)[kept[row]], p_, &values_[row * p_]);
   }
   if (ranks_) ranks_->keep(kept);
+  if (bits_) bits_->keep(kept);
+  if (!totals_.empty()) totals_ = gather(totals_, kept);
   incomplete_ = gather(incomplete_, kept);
 }
 
@@ -171,7 +175,8 @@ bool Rows::prepare(Index row, Workspace& workspace, bool wide) {
   switch (Measure{metric_}.traits().preparation) {
     case Preparation::kNone:
       return true;
-    case Preparation::kRefuseNegative:
+    case Preparation::kAmounts:
+      totals_[row] = std::accumulate(x.begin(), x.end(), 0.0);
       return std::none_of(x.begin(), x.end(), [](double value) { return value < 0; });
     case Preparation::kPresence:
       for (double& value : x) value = std::isfinite(value) ? static_cast<double>(value != 0) : kNaN;

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/context.h"
+#include "metric/bit_rows.h"
 #include "metric/metric.h"
 #include "metric/power.h"
 #include "metric/ranks.h"
@@ -41,6 +42,10 @@ class Rows {
   const PowerTable& powers() const { return powers_; }
   // Only under Spearman.
   const std::optional<Ranks>& ranks() const { return ranks_; }
+  // Only for complete rows of presences.
+  const std::optional<BitRows>& bits() const { return bits_; }
+  // The sum of a row of amounts.
+  double total(Index row) const { return totals_[row]; }
   // Drops all other rows. `kept` is increasing.
   void keep(const std::vector<Index>& kept);
 
@@ -61,6 +66,8 @@ class Rows {
   Index p_;
   Buffer<double> values_;
   std::optional<Ranks> ranks_;
+  std::optional<BitRows> bits_;
+  std::vector<double> totals_;
   std::vector<char> incomplete_;
   bool any_missing_ = false;
 };

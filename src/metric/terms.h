@@ -52,6 +52,24 @@ struct Largest {
   }
 };
 
+// Gower (1971, doi:10.2307/2528823). Numbers are scaled to their range, and categories lie 1 or
+// more apart.
+struct CappedMagnitudes {
+  static constexpr bool kGrowsWithColumns = true;
+  template <class V>
+  HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+    return sum + lesser(magnitude(difference), V(1.0));
+  }
+};
+
+struct Mismatches {
+  static constexpr bool kGrowsWithColumns = true;
+  template <class V>
+  HK_INLINE static V reduce(const V& sum, const V& difference, const PowerTable* /*powers*/) {
+    return sum + where(0.0 < magnitude(difference), V(1.0));
+  }
+};
+
 struct Powers {
   static constexpr bool kGrowsWithColumns = true;
   template <class V>

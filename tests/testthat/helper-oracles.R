@@ -35,6 +35,25 @@ random_rows <- function(n, p, shape = "normal") {
   )
 }
 
+with_gaps <- function(x, share, values = NA) {
+  spoilt <- which(runif(length(x)) < share)
+  x[spoilt] <- values[sample.int(length(values), length(spoilt), TRUE)]
+  x
+}
+
+mixed_table <- function(n, gaps = 0) {
+  x <- data.frame(
+    size = rnorm(n), visits = rpois(n, 3), colour = factor(sample(c("r", "g", "b"), n, TRUE)),
+    grade = ordered(sample(c(2, 3, 5), n, TRUE), 1:6), member = runif(n) < 0.3,
+    town = sample(c("Oslo", "Rome"), n, TRUE), joined = as.Date("2020-01-01") + sample(900, n, TRUE),
+    doors = factor(sample(2:4, n, TRUE)), same = 7
+  )
+  for (j in 2:9) x[runif(n) < gaps, j] <- NA
+  x
+}
+
+places <- function(n) cbind(lon = runif(n, -180, 180), lat = asin(runif(n, -1, 1)) * 180 / pi)
+
 same_tree <- function(ours, theirs, tolerance = 1e-12) {
   identical(ours$merge, theirs$merge) && identical(ours$order, theirs$order) &&
     all(abs(ours$height - theirs$height) <= tolerance * abs(theirs$height))

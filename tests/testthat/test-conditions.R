@@ -208,6 +208,13 @@ remedies <- alist(
     generics::augment(groups, with_cell(x, 0)[20:1, ])
   ),
   c(hc_sensitivity(peers, shift = NULL), hc_sensitivity(peers, linkage = "average", shift = NULL)),
+  # Mixed tables and places.
+  c(hc_tree(iris, "average", "gower", "sd"), hc_tree(iris, "average", "gower")),
+  c(dist(data.frame(a = c("Oslo", "oslo ")), "hamming"), dist(c("Oslo", "Oslo"), "hamming")),
+  c(hc_sensitivity(hc_cut(hc_tree(iris, "average", "gower"), 2), distance = "manhattan")),
+  c(dist(x, "haversine"), dist(x[c(1, 4)], "haversine")),
+  c(dist(cbind(0, 100:101), "haversine"), dist(cbind(lat = 0, lon = 100:101), "haversine")),
+  c(hc_series(returns, "average", "gower"), hc_tree(returns, "average", "gower")),
   # Peer groups.
   c(hc_series(returns, halflife = 0), hc_series(returns, halflife = 1)),
   c(

@@ -1,9 +1,3 @@
-with_gaps <- function(x, share, values = NA) {
-  spoilt <- which(runif(length(x)) < share)
-  x[spoilt] <- values[sample.int(length(values), length(spoilt), TRUE)]
-  x
-}
-
 test_that("the whole object is that of stats", {
   inputs <- list(
     USArrests, as.matrix(mtcars), c(a = 1, b = 4), 1:5, iris[1:4], matrix(c(TRUE, FALSE), 3, 2),

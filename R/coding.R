@@ -1,0 +1,160 @@
+# Columns that are no plain numbers, under the metrics that take them. A tree stores its table as
+# numbers, and its recipe has the `coding`: for each column a `type`, and for categories the
+# `levels` that the numbers stand for.
+
+mixed_metrics <- c("gower", "hamming")
+
+# These bring their own scale.
+coded_metrics <- c(mixed_metrics, "haversine")
+
+coding_types <- c("number", "time", "logical", "nominal", "ordinal")
+
+fit_coding <- function(table, chosen, arg) {
+  types <- column_types(table, arg)[chosen]
+  lapply(seq_along(chosen), function(i) {
+    column <- table$columns[[chosen[i]]]
+    subject <- column_text(table, chosen[i], arg)
+    if (length(dim(column)) || types[i] == "list") {
+      abort("text", subject, " holds a list or a matrix, and not one value for each row. Drop it.")
+    }
+    if (types[i] == "time" && !is.factor(column)) {
+      list(type = "time")
+    } else if (is.factor(column) || types[i] == "text") {
+      category_coding(column, subject)
+    } else {
+      list(type = if (is.logical(column)) "logical" else "number")
+    }
+  })
+}
+
+category_coding <- function(column, subject) {
+  levels <- if (is.factor(column)) levels(column) else unique(as.character(column))
+  levels <- levels[!is_blank(levels)]
+  if (!is.ordered(column)) levels <- levels[name_order(levels)]
+  used <- intersect(levels, as.character(unique(column)))
+  plain <- tolower(trimws(as_text(used)))
+  if (anyDuplicated(plain)) {
+    warn(
+      "levels", subject, " holds ", enumerate(quoted(used[plain == plain[anyDuplicated(plain)]])),
+      ", which differ only in case or spaces, and count as different. Spell each one way."
+    )
+  }
+  list(type = if (is.ordered(column)) "ordinal" else "nominal", levels = levels)
+}
+
+# Some columns of a table as a matrix of numbers. Without a `coding`, they must be numbers already.
+coded_matrix <- function(table, chosen, coding, arg) {
+  for (i in seq_along(coding)) {
+    column <- table$columns[[chosen[i]]]
+    levels <- coding[[i]]$levels
+    if (coding[[i]]$type == "time") {
+      known <- which(!is_empty_cell(column))
+      subject <- column_text(table, chosen[i], arg)
+      seconds <- if (length(known)) time_keys(read_times(column[known], subject, table$rows[known]))
+      table$columns[[chosen[i]]] <- replace(rep(NA_real_, length(column)), known, seconds)
+    } else if (!is.null(levels)) {
+      text <- as_labels(column)
+      given <- unique(text)
+      codes <- match_spellings(given, levels)
+      # A new level lies farther from each of the others than their whole range.
+      codes[is.na(codes)] <- 2L * length(levels) + 1L
+      table$columns[[chosen[i]]] <- replace(codes, is_blank(given), NA)[match(text, given)]
+    }
+  }
+  table_matrix(table, chosen, arg)
+}
+
+# The table of a tree again. Dates and times come back in UTC.
+decode <- function(x, coding) {
+  table <- as.data.frame(x)
+  for (j in seq_along(coding)) {
+    levels <- coding[[j]]$levels
+    values <- table[[j]]
+    table[[j]] <- switch(coding[[j]]$type,
+      number = values,
+      logical = values != 0,
+      time = if (all(values %% 86400 == 0, na.rm = TRUE)) {
+        .Date(values / 86400)
+      } else {
+        .POSIXct(values, "UTC")
+      },
+      factor(levels[values], levels, ordered = coding[[j]]$type == "ordinal")
+    )
+  }
+  table
+}
+
+types_of <- function(coding) vapply(coding, `[[`, "", "type")
+
+is_coding <- function(coding, width) {
+  is.null(coding) || (length(coding) == width && all(vapply(coding, FUN.VALUE = NA, function(own) {
+    is_choice(own$type, coding_types) &&
+      is_vector(own$levels, "character") == own$type %in% c("nominal", "ordinal")
+  })))
+}
+
+# The scaling of a recipe's columns, or NULL. Gower's maps numbers and ranks to the range 0 to 1.
+scaling_for <- function(x, recipe, fallback = NULL) {
+  if (recipe$distance != "gower") {
+    return(if (recipe$scale != "none") fit_scaling(x, recipe$scale, recipe$weights, fallback))
+  }
+  scaling <- fit_scaling(x, "range", NULL)
+  whole <- which(types_of(recipe[["coding"]]) %in% c("nominal", "logical"))
+  scaling$center[whole] <- 0
+  scaling$spread[whole] <- 1
+  scaling
+}
+
+# Rows as the core measures them.
+ready_rows <- function(x, recipe, arg = "x") {
+  x <- apply_scaling(x, recipe[["scaling"]])
+  if (identical(recipe[["distance"]], "haversine")) {
+    return(on_unit_sphere(x, arg))
+  }
+  # FALSE is infinitely far from TRUE, which counts as 1, and has no distance to itself.
+  flags <- if (identical(recipe[["distance"]], "gower")) types_of(recipe[["coding"]]) == "logical"
+  for (j in which(flags %in% TRUE)) x[which(x[, j] == 0), j] <- Inf
+  x
+}
+
+on_unit_sphere <- function(x, arg) {
+  if (ncol(x) != 2L) {
+    abort(
+      "columns", "\"haversine\" needs two columns, longitude and latitude, but `", arg, "` has ",
+      ncol(x), ". Pass only those."
+    )
+  }
+  named <- function(pattern) grepl(pattern, as_text(colnames(x)), ignore.case = TRUE)
+  swapped <- named("lat|^y$")[1L] && named("lon|lng|^x$")[2L]
+  if (isTRUE(swapped)) x <- x[, 2:1, drop = FALSE]
+  bad <- which(abs(x[, 2L]) > 90 | abs(x[, 1L]) > 360)
+  if (length(bad)) {
+    abort(
+      "values", "`", arg, "` has a latitude beyond 90 or a longitude beyond 360 in ",
+      name_items(bad, rownames(x)), ". Give degrees, and put the longitude first or name the ",
+      "columns \"lon\" and \"lat\"."
+    )
+  }
+  # These are exact at the poles and on the date line.
+  radius <- cospi(x[, 2L] / 180)
+  unit <- cbind(radius * cospi(x[, 1L] / 180), radius * sinpi(x[, 1L] / 180), sinpi(x[, 2L] / 180))
+  unit[is.na(x[, 1L]), ] <- NA
+  `rownames<-`(unit, rownames(x))
+}
+
+# The rows of dist() under one of the coded metrics. Every column is a feature.
+read_coded_rows <- function(x, metric) {
+  recipe <- list(distance = metric, scale = "none")
+  if (metric %in% mixed_metrics && has_categories(x)) {
+    table <- as_table(x)
+    recipe$coding <- fit_coding(table, seq_along(table$columns), "x")
+    x <- coded_matrix(table, seq_along(table$columns), recipe$coding, "x")
+  }
+  x <- as_numeric_matrix(x, "x")
+  check_finite(x, rownames(x), "x")
+  recipe$scaling <- scaling_for(x, recipe)
+  ready_rows(x, recipe)
+}
+
+# Whether a table can have columns that are no plain numbers.
+has_categories <- function(x) is.data.frame(x) || is.character(x) || is.logical(x) || is.factor(x)
