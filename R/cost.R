@@ -20,7 +20,7 @@ group_costs <- function(groups, space, x, rule, detail) {
   }
   own_linkage <- recipe_of(groups$tree)$linkage
   linkage <- switch(rule,
-    linkage = own_linkage,
+    linkage = if (own_linkage == "density") "single" else own_linkage,
     nearest = "single",
     rule
   )

@@ -107,7 +107,8 @@ ties_note <- paste(
 ties_matter <- function(groups) {
   tree <- groups$tree
   steps <- min(leaf_count(tree) - cluster_count(groups) + 1L, leaf_count(tree) - 1L)
-  groups$k > 1L && !is_series(tree) && recipe_of(tree)$linkage != "single" &&
+  groups$k > 1L && !is_series(tree) && !recipe_of(tree)$linkage %in% c("single", "density") &&
+   
     core_count_tied(tree$height, steps) > steps / 100
 }
 

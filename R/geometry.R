@@ -8,7 +8,7 @@ abort_geometry <- function(linkage, ...) {
 }
 
 # The linkage, metric and power of a fit, checked against each other.
-check_method <- function(linkage, distance, p, beta = default_beta) {
+check_method <- function(linkage, distance, p, given = NULL) {
   linkage <- match_linkage(linkage)
   distance <- match_metric(distance, "distance")
   p <- check_power(p, distance)
@@ -16,36 +16,39 @@ check_method <- function(linkage, distance, p, beta = default_beta) {
     if (distance == "minkowski" && p == 2) distance <- "euclidean"
     if (!is_euclidean(distance)) abort_geometry(linkage, "`distance` is ", quoted(distance))
   }
-  c(list(linkage = linkage, distance = distance, p = p), check_beta(beta, linkage))
+  c(list(linkage = linkage, distance = distance, p = p), linkage_parameters(linkage, given))
 }
 
 change_method <- function(recipe, choice, value) {
-  if (choice %in% c("linkage", "distance", "p")) {
+  if (choice %in% c("linkage", "distance", "p", "min_points")) {
     recipe[choice] <- list(value)
-    # The flexible linkage keeps the tree's own beta, if it has one.
-    beta <- c(recipe[["beta"]], default_beta)[1L]
+    # A linkage keeps the tree's own parameter, if it has one.
     method <- if (recipe$kind == "dist") {
-      linkage <- match_linkage(value)
-      c(list(linkage = linkage), check_beta(beta, linkage))
+      linkage <- match_linkage(recipe$linkage)
+      c(list(linkage = linkage), linkage_parameters(linkage, recipe))
     } else {
-      check_method(recipe$linkage, recipe$distance, recipe$p, beta)
+      check_method(recipe$linkage, recipe$distance, recipe$p, recipe)
     }
-    recipe[["beta"]] <- NULL
+    recipe[c("beta", "min_points")] <- NULL
     recipe[names(method)] <- method
   }
   recipe
 }
 
-default_beta <- -0.25
-
 is_beta <- function(beta) is_number(beta) && beta >= -1 && beta < 1
 
-# The part of a recipe that only the flexible linkage has.
-check_beta <- function(beta, linkage) {
-  if (linkage == "flexible" && !is_beta(beta)) {
-    abort("argument", "`beta` must be one number from -1 to below 1, not ", describe(beta), ".")
+# The part of a recipe that only some linkages have. What is not `given` has its default.
+linkage_parameters <- function(linkage, given) {
+  given <- c(given, list(beta = -0.25, min_points = 5L))
+  if (linkage == "flexible" && !is_beta(given[["beta"]])) {
+    abort(
+      "argument", "`beta` must be one number from -1 to below 1, not ", describe(given[["beta"]]), "."
+    )
   }
-  if (linkage == "flexible") list(beta = as.double(beta))
+  switch(linkage,
+    flexible = list(beta = as.double(given[["beta"]])),
+    density = list(min_points = check_count(given[["min_points"]], "min_points"))
+  )
 }
 
 match_linkage <- function(linkage) {

@@ -12,7 +12,7 @@ kind_of <- function(recipe) {
     rows = list(
       validate = validate_rows_recipe, fits = fits_rows, space = rows_space,
       read_new = read_new_rows,
-      refit = refit_objects, choices = c("distance", "scale", "p"), spec = rows_spec
+      refit = refit_objects, choices = c("distance", "scale", "p", "min_points"), spec = rows_spec
     ),
     series = list(
       validate = validate_series_recipe, fits = fits_series, space = series_space,
@@ -88,6 +88,7 @@ validate_method <- function(recipe, cause, arg) {
     cause, arg,
     linkage = is_choice(recipe[["linkage"]], traits$linkages$all),
     beta = identical(recipe[["linkage"]], "flexible") == is_beta(recipe[["beta"]]),
+    min_points = (recipe$linkage == "density") == is_count(recipe[["min_points"]]),
     distance = is_choice(recipe[["distance"]], traits$metrics$all) &&
       (is_euclidean(recipe$distance) || !recipe$linkage %in% traits$linkages$geometric),
     p = is_finite(recipe[["p"]], 1L) && recipe$p > 0
@@ -100,6 +101,7 @@ validate_dist_recipe <- function(recipe, n, arg) {
     "tree", arg,
     linkage = is_choice(recipe[["linkage"]], traits$linkages$all),
     beta = identical(recipe[["linkage"]], "flexible") == is_beta(recipe[["beta"]]),
+    min_points = (recipe$linkage == "density") == is_count(recipe[["min_points"]]),
     distance = is.null(recipe[["distance"]]) || is_string(recipe$distance),
     weights = is.null(weights) || (is_vector(weights, "double", n) && all(is_weight(weights))),
     input = is.null(recipe[["input"]]) || is_choice(recipe$input, input_names[-1L]),

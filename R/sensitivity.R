@@ -6,9 +6,9 @@
 #' @inheritParams hc_stability
 #' @param ... Other values to try, by the name of the argument. For series: `linkage`, `distance`,
 #'   `transform`, `window`, `remove`, `min_obs`, `period`, `halflife`, `volatility` and `k`. For
-#'   rows: `linkage`, `distance`, `scale`, `p` and `k`. Use a list for several tables, regions or
-#'   functions, or for `NULL`, as in `remove = list(NULL, "market")`. Under another `period` the
-#'   window keeps its span.
+#'   rows: `linkage`, `distance`, `scale`, `p`, `min_points` and `k`. Use a list for several tables,
+#'   regions or functions, or for `NULL`, as in `remove = list(NULL, "market")`. Under another
+#'   `period` the window keeps its span.
 #' @param shift For series: by how many observations to move the end of the window, as negative
 #'   numbers; or `NULL`. Windows move only backwards, since the tree knows nothing after its end. A
 #'   window that would start before the data is shortened.

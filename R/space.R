@@ -110,11 +110,13 @@ dist_space <- function(tree, recipe, data) {
 scale_of_heights <- function(tree, space) {
   recipe <- recipe_of(tree)
   steps <- which(tree$merge[, 1L] < 0L & tree$merge[, 2L] < 0L)
-  steps <- steps[spread_over(length(steps), 1000L)]
+  dense <- !is.null(recipe[["min_points"]])
+  steps <- steps[spread_over(length(steps), if (dense) 20L else 1000L)]
   pairs <- -tree$merge[steps, , drop = FALSE]
   narrow <- narrow_space(space, list(objects = space$objects[pairs]))
   objects <- matrix(narrow$members$objects, ncol = 2L)
   d <- core_pair_distances(narrow$space, objects[, 1L], objects[, 2L], narrow$space$labels)
+  if (dense) d <- pmax(d, greater_cores(space, pairs, recipe$min_points))
   height <- tree$height[steps]
   if (!is.null(space$weights) && startsWith(recipe$linkage, "ward")) {
     factor <- 2 / rowSums(1 / matrix(space$weights[pairs], ncol = 2L))
@@ -136,6 +138,17 @@ scale_of_heights <- function(tree, space) {
     isTRUE(all(d == height | abs(d - height) <= slack, na.rm = series))
   }, NA)
   names(scales)[agrees][1L]
+}
+
+# For each pair of leaves, the greater of their core distances.
+greater_cores <- function(space, pairs, min_points) {
+  if (min_points == 1L) {
+    return(-Inf)
+  }
+  askers <- space$objects[pairs]
+  found <- core_peers(space, list(askers), list(space$objects), min_points - 1L, space$labels)
+  cores <- matrix(found$distance[!duplicated(found$of, fromLast = TRUE)], ncol = 2L)
+  pmax(cores[, 1L], cores[, 2L])
 }
 
 # At most `most` of 1 to n, evenly spaced.

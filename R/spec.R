@@ -139,6 +139,10 @@ method_spec <- function(recipe) {
       c("Lance and Williams' flexible formula", recipe[["beta"]]),
       collapse = ", beta = "
     ),
+    density = paste(
+      c("least mutual reachability between two groups", recipe[["min_points"]]),
+      collapse = ", min_points = "
+    ),
     centroid = ,
     median = if (own) {
       "distance between centres"

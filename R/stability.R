@@ -121,7 +121,7 @@ bootstrap_job <- function(tree, block) {
     x = x, leaves = name_order(colnames(x)), metric = series$metric, form = series$form,
     method = method_for(recipe, explain = FALSE), market = market,
     factors = if (again && !market) space$factors, block = block, memory = memory_budget(),
-    recipe = recipe[intersect(c("linkage", "beta", "distance", "measure"), names(recipe))]
+    recipe = recipe[names(recipe) %in% c("linkage", "beta", "min_points", "distance", "measure")]
   )
 }
 

@@ -19,8 +19,8 @@ method_for <- function(recipe, explain = TRUE) {
     abort("argument", "Linkage ", quoted(recipe$linkage), " takes no `weights`. Repeat the rows.")
   }
   list(
-    linkage = recipe$linkage, beta = recipe[["beta"]], stats_ties_up_to = stats_tie_limit(),
-    engine = getOption("hclustkit.engine"),
+    linkage = recipe$linkage, beta = recipe[["beta"]], min_points = recipe[["min_points"]],
+    stats_ties_up_to = stats_tie_limit(), engine = getOption("hclustkit.engine"),
     explain = explain && isTRUE(getOption("hclustkit.explain"))
   )
 }

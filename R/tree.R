@@ -18,6 +18,13 @@
 #' Centroid and median heights are distances in the units of the data, which is
 #' `sqrt(hclust(dist(x)^2, linkage)$height)`. A merge can be lower than one before it.
 #'
+#' @section Density:
+#' `"density"` is single linkage on mutual reachability (Campello et al. 2013), which is the tree of
+#' HDBSCAN. A row's core distance is the radius that holds `min_points` rows, and two rows are at
+#' least as far apart as either's core distance. Stray rows then join late, and do not chain groups
+#' together. It takes no `weights`, runs on this machine whatever `workers` says, and
+#' [predict()][predict.hc_groups] gives a new row the group of its nearest.
+#'
 #' @section Data frames:
 #' A message states each role that is inferred for a column, and so does [hc_spec()].
 #'
@@ -46,7 +53,7 @@
 #' @param x A numeric vector, matrix or data frame whose *rows* are clustered, a `dist`, or a square
 #'   table.
 #' @param linkage `"ward.D2"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`, `"ward.D"`,
-#'   `"centroid"`, `"median"` or `"flexible"`. [hclust()] gives their formulas.
+#'   `"centroid"`, `"median"` or `"flexible"`, whose formulas are in [hclust()]; or `"density"`.
 #' @param distance A metric of [dist()]. Missing values follow its rules, but are an error under
 #'   Ward, centroid and median linkage. Infinite values are always an error.
 #' @param scale How each column is centred and scaled: `"none"`, `"sd"` (as [scale()]), `"mad"`
@@ -65,10 +72,14 @@
 #' @param input `"rows"`, `"distances"` or `"correlations"`. `I(x)` also means `"rows"`.
 #' @param beta For `"flexible"` linkage, from -1 to below 1. Lower values give more compact groups,
 #'   and 0 is `"mcquitty"`. This linkage holds all distances in memory, and takes no `weights`.
+#' @param min_points For `"density"` linkage, the size of a neighbourhood, counting the row itself.
 #' @return A plain `hclust` object, with two more elements: `recipe`, which [hc_spec()] shows, and
 #'   `data`.
 #' @seealso [hc_cut()] to make groups, and [hc_series()] to cluster columns over time.
 #' @references
+#' Campello, R. J. G. B., Moulavi, D. and Sander, J. (2013). Density-based clustering based on
+#' hierarchical density estimates. *Proceedings of PAKDD 2013*. \doi{10.1007/978-3-642-37456-2_14}
+#'
 #' March, W. B., Ram, P. and Gray, A. G. (2010). Fast Euclidean minimum spanning tree: algorithm,
 #' analysis, and applications. *Proceedings of KDD 2010*. \doi{10.1145/1835804.1835882}
 #'
@@ -84,7 +95,7 @@
 #' hc_cut(hc_tree(many), k = 5)
 hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "none", weights = NULL,
                     p = 2, keep_data = TRUE, workers = NULL, labels = NULL, input = "rows",
-                    beta = -0.25) {
+                    beta = -0.25, min_points = 5) {
   check_given(x)
   check_flag(keep_data, "keep_data")
   scale_given <- !missing(scale)
@@ -94,20 +105,22 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   dataset <- read_dataset(x, labels, input, mixed)
   x <- dataset$x
   recipe <- dataset[names(dataset) != "x"]
+  parameters <- list(beta = beta, min_points = min_points)
   if (recipe$kind == "dist") {
     if (scale != "none" || (!missing(distance) && !identical(distance, attr(x, "method")))) {
       abort("argument", "`distance` and `scale` do not apply to distances. Pass the data instead.")
     }
     recipe$linkage <- match_linkage(linkage)
-    recipe <- c(recipe, check_beta(beta, recipe$linkage))
+    recipe <- c(recipe, linkage_parameters(recipe$linkage, parameters))
     labels <- attr(x, "Labels")
     n <- attr(x, "Size")
   } else {
-    recipe <- c(recipe, check_method(linkage, distance, p, beta), scale = scale)
+    recipe <- c(recipe, check_method(linkage, distance, p, parameters), scale = scale)
     check_rows(x, recipe, scale_given)
     labels <- rownames(x)
     n <- nrow(x)
   }
+  if (recipe$linkage == "density") check_count(min_points, "min_points", most = n)
   if (!is.null(weights)) {
     recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
   }

@@ -38,6 +38,9 @@ Request request_of(SEXP method, SEXP weights, Index n) {
   request.stats_ties_up_to = whole_of(element(method, "stats_ties_up_to"), 0, INT_MAX);
   if (SEXP beta = element(method, "beta"); beta != R_NilValue)
     request.beta = number_of(beta, -1, 1);
+  if (request.linkage == Linkage::kDensity) {
+    request.core_neighbour = whole_of(element(method, "min_points"), 1, INT_MAX) - 1;
+  }
   if (SEXP engine = element(method, "engine"); engine != R_NilValue) {
     request.forced = id_of(engine, kEngines, "engine");
   }

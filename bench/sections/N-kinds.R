@@ -1,6 +1,8 @@
-# Mixed, binary and geographic tables, and amounts.
+# Mixed, binary and geographic tables, amounts, and density linkage.
 source("bench/real-tables.R", local = TRUE)
-install_missing(c("cluster", "geodist", "maps", "Matrix", "parallelDist", "vegan"))
+install_missing(c(
+  "cluster", "dbscan", "geodist", "maps", "Matrix", "parallelDist", "quitefastmst", "vegan"
+))
 begin_races("N. More kinds of data")
 same_distances <- function(ours, theirs) all.equal(c(ours), c(theirs), tolerance = 1e-10)
 
@@ -43,5 +45,19 @@ for (linkage in c("single", "complete", "average")) {
   print_row(
     paste("Haversine,", nrow(cities), "cities,", linkage), time_text(own$seconds), "", "", "", "",
     round(own$megabytes)
+  )
+}
+
+houses <- real_tables$Houses()[1:20000, ]
+race("Density, 20,000 Houses", fit_of(houses, "density"), list(
+  hdbscan = function() dbscan::hdbscan(houses, 5)$hc
+), 200, same_heights)
+quitefastmst::omp_set_num_threads(threads)
+for (x in list(normal_rows(1e6, 2), real_tables$Shuttle(), real_tables$Letters())) {
+  # Its `M` does not count the point itself.
+  race(
+    paste("Density, 11 points,", size_text(x)), fit_of(x, "density", min_points = 11),
+    list(quitefastmst = function() quitefastmst::mst_euclid(x, M = 10)), 2,
+    function(tree, mst) all.equal(sum(tree$height), sum(mst$mst.dist), tolerance = 1e-6)
   )
 }

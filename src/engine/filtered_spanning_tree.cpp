@@ -10,19 +10,6 @@ namespace {
 // Longer lists let more pairs through the first tier, and spare few searches.
 constexpr Index kLength = 8;
 
-// Turns lists of bounds into lists of distances. What then lies beyond a list's radius drops out.
-void measure_lists(NeighbourLists& lists, const PairSource& distances, Context& context) {
-  context.parallel_each(lists.size(), kLength * (20 + distances.pair_cost()), [&](Index object) {
-    const double radius = lists.radius(object);
-    const Span<Neighbour> list = lists.writable(object);
-    for (Neighbour& other : list) {
-      other.distance = distances.at(object, other.id);
-      if (other.distance > radius) other = {kNone, radius};
-    }
-    std::sort(list.begin(), list.end(), Nearer{object});
-  });
-}
-
 // Objects go by their places in `names`.
 std::vector<Neighbour> nearest_foreign(Passes& passes, const std::vector<Index>& names,
                                        Span<const Index> component_of, Span<const Index> askers,
@@ -52,7 +39,11 @@ Merges filtered_spanning_tree(Passes& passes, Context& context) {
   const Index n = count_of(names);
   passes.arrange(names);
   NeighbourLists lists = passes.neighbour_pass(names, {n, std::min(n - 1, kLength)});
-  measure_lists(lists, *passes.distances(names), context);
+  // The lists hold bounds so far.
+  const auto distances = passes.distances(names);
+  context.parallel_each(n, kLength * (20 + distances->pair_cost()), [&](Index object) {
+    lists.raise(object, [&](const Neighbour& other) { return distances->at(object, other.id); });
+  });
   const BatchSearch search = [&](auto component_of, auto askers, const auto& limits) {
     return nearest_foreign(passes, names, component_of, askers, limits);
   };

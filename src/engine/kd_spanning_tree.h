@@ -8,6 +8,7 @@
 namespace hk {
 
 // The edges of the spanning tree between slots, in no order, with squared lengths.
-Merges kd_spanning_tree(KdTree tree, Context& context);
+// With a `core_neighbour`, it is that of mutual reachability.
+Merges kd_spanning_tree(KdTree tree, Index core_neighbour, Context& context);
 
 }  // namespace hk

@@ -68,9 +68,10 @@ Attempt fit_on_kd_tree(KdTree tree, const Job& job) {
   const Array<Index> order =
       context.tabulate(n, [&sorted = tree.order()](Index i) { return sorted[i]; });
   const bool pools = is(linkage, LinkageTraits::kMean);
-  Attempt attempt = linkage == Linkage::kSingle
-                        ? Attempt{kd_spanning_tree(std::move(tree), context)}
-                        : merge_centres(std::move(tree), order, pools, job);
+  Attempt attempt =
+      linkage == Linkage::kSingle
+          ? Attempt{kd_spanning_tree(std::move(tree), job.request.core_neighbour, context)}
+          : merge_centres(std::move(tree), order, pools, job);
   put_in_order(attempt.merges, linkage, n, context);
   if (!pools) job.from_reduced(attempt.merges);
   context.parallel_each(count_of(attempt.merges), 5, [&](Index i) {

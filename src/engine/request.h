@@ -1,6 +1,7 @@
 // What a caller asks of a fit, and the engines that can answer it.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -40,6 +41,8 @@ struct Request {
   // Up to this many objects, ties fall as they do in stats.
   Index stats_ties_up_to = 0;
   double beta = 0;  // of the flexible linkage
+  // Under density linkage, an object's core distance is that to this neighbour, counting from 1.
+  Index core_neighbour = 0;
   RemoteWorkers* remote = nullptr;
   // Is told of each engine that is about to run, on the calling thread.
   std::function<void(const Plan&, Index objects)> observer{};
@@ -53,6 +56,16 @@ struct Request {
   // stays in the cache. Passes that were asked for by name go on nearly to the end.
   Index stats_limit() const {
     return forced == Engine::kNeighbourPasses || forced == Engine::kCentres ? 4 : 2500;
+  }
+  // Density linkage, as engines see it. It has no ties of stats to keep, and other machines do not
+  // know its core distances.
+  Request as_single() const {
+    Request single = *this;
+    single.linkage = Linkage::kSingle;
+    single.core_neighbour = std::min(core_neighbour, count_of(weights) - 1);
+    single.stats_ties_up_to = 0;
+    single.remote = nullptr;
+    return single;
   }
   Plan announce(const Plan& plan, Index objects) const {
     if (observer) observer(plan, objects);

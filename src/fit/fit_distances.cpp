@@ -12,6 +12,7 @@
 #include "fit/plan.h"
 #include "linkage/adjusted.h"
 #include "metric/distance_rows.h"
+#include "metric/reachability.h"
 
 namespace hk {
 namespace {
@@ -29,6 +30,23 @@ bool looks_tied(const PairSource& source) {
   }
   std::sort(sample.begin(), sample.end());
   return sample.end() - std::unique(sample.begin(), sample.end()) > 2;
+}
+
+Triangle reachabilities(const Triangle& distances, Index core_neighbour, Context& context) {
+  const Index n = distances.size();
+  std::vector<double> cores(n, -kInfinity);
+  if (core_neighbour > 0) {
+    context.require_memory(48.0 * n * core_neighbour);
+    const NeighbourLists lists = neighbour_pass(distances, {n, core_neighbour}, {}, context);
+    for (Index i = 0; i < n; ++i) cores[i] = lists.radius(i);
+  }
+  Triangle result(n, context);
+  write_triangle(distances, result.writable(), context);
+  context.parallel_each(n - 1, n / 2.0, [&](Index row) {
+    raise_to_cores(cores[row], Span<const double>(cores).slice(row + 1, n),
+                   result.writable() + (row_origin(n, row) + row + 1));
+  });
+  return result;
 }
 
 Attempt attempt_with(Engine engine, const Triangle& distances, const Request& request,
@@ -93,6 +111,11 @@ Merges try_without_duplicates(const Triangle& distances, const Request& request,
 }  // namespace
 
 Merges fit_distances(const Triangle& distances, const Request& request, Context& context) {
+  if (request.linkage == Linkage::kDensity) {
+    const Request single = request.as_single();
+    return fit_distances(reachabilities(distances, single.core_neighbour, context), single,
+                         context);
+  }
   const Index n = distances.size();
   // Where its ties may fall freely, single linkage needs no copy at all.
   const bool copies = request.linkage != Linkage::kSingle || request.stats_ties(n);

@@ -15,6 +15,7 @@
 #include "index/kd_nearest.h"
 #include "metric/dense_source.h"
 #include "metric/points.h"
+#include "metric/reachability.h"
 #include "metric/sphere.h"
 
 namespace hk {
@@ -56,6 +57,18 @@ Attempt from_all_pairs(Engine engine, const Job& job) {
   return attempt;
 }
 
+std::vector<double> core_distances(const Job& job) {
+  const Index n = job.source.size();
+  job.context.require_memory(48.0 * n * job.request.core_neighbour);
+  std::vector<Index> names = sequence(n);
+  Passes passes = job.passes(job.member_reading(), names);
+  passes.arrange(names);
+  const NeighbourLists lists = passes.neighbour_pass(names, {n, job.request.core_neighbour, true});
+  std::vector<double> cores(n);
+  for (Index i = 0; i < n; ++i) cores[names[i]] = lists.radius(i);
+  return cores;
+}
+
 // Plans a fit of distinct rows and runs it. Nothing if ties must be settled by the stats engine.
 std::optional<Merges> run(const Job& job) {
   const Source& source = job.source;
@@ -72,6 +85,13 @@ std::optional<Merges> run(const Job& job) {
   const Shape shape{n, coordinates != nullptr ? coordinates->dimension() : 0, source.measure()};
   const Engine engine = request.announce(plan(request, shape, probes), n).engine;
   if (engine != Engine::kKdTree) built.reset();
+  // The k-d tree finds core distances along the way.
+  if (engine != Engine::kKdTree && request.core_neighbour > 0) {
+    Request plain = request;
+    plain.core_neighbour = 0;
+    return run(
+        {ReachabilitySource(source, core_distances(job)), job.measure, plain, 0, job.context});
+  }
   Attempt attempt;
   switch (engine) {
     case Engine::kStats:
@@ -116,6 +136,7 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
     return merges ? std::move(*merges)
                   : fit_as_stats(Points(rows, measure, wide), false, asked, context);
   };
+  if (request.linkage == Linkage::kDensity) return fit(request.as_single(), 0);
   if (request.stats_ties(n)) return fit(request, kTieMargin);
   Distinct distinct = is(request.linkage, LinkageTraits::kWeighted)
                           ? deduplicate(rows, request.weights, context)

@@ -47,7 +47,8 @@ bool applies(Engine engine, const Request& request, Index n, const Shape* shape)
       return searchable && linkage != Linkage::kWardD &&
              (shape->measure.euclidean() || shape->measure.is(MetricTraits::kHasBoxes));
     case Engine::kLine:
-      return searchable && shape->columns == 1 && shape->measure.is(MetricTraits::kNorm);
+      return searchable && shape->columns == 1 && shape->measure.is(MetricTraits::kNorm) &&
+             request.core_neighbour == 0;
   }
   return false;
 }

@@ -26,7 +26,8 @@ struct FewNearest : OpensAll {
   }
   HK_INLINE void visit(Index other, double distance) {
     lists.offer(list, other, distance);
-    limit = std::min(limit, lists.radius(list));
+    // Nothing beats a list of duplicates, of which there may be very many more.
+    limit = lists.radius(list) > 0 ? std::min(limit, lists.radius(list)) : -1;
   }
 };
 
@@ -37,10 +38,13 @@ Index list_nearest(const KdTree& tree, Index slot, NeighbourLists& lists, Index 
   });
 }
 
-NeighbourLists lists_by_point(const KdTree& tree, Context& context) {
+}  // namespace
+
+NeighbourLists nearest(const KdTree& tree, Index length, Context& context) {
   const Index n = tree.size();
-  NeighbourLists lists(n, std::min(kNeighbours, n - 1), context);
-  context.parallel_ranges(n, 100.0 * tree.dimension(), [&](Index first, Index last, int) {
+  context.require_memory(16.0 * n * length);
+  NeighbourLists lists(n, length, context);
+  context.parallel_ranges(n, 35.0 * length * tree.dimension(), [&](Index first, Index last, int) {
     for (Index slot = first; slot < last; ++slot) {
       list_nearest(tree, slot, lists, slot, context.wide_vectors());
     }
@@ -49,11 +53,10 @@ NeighbourLists lists_by_point(const KdTree& tree, Context& context) {
   return lists;
 }
 
-}  // namespace
-
 NeighbourLists few_nearest(const KdTree& tree, Context& context) {
-  return tree.dimension() <= kMostColumnsByLeaf ? lists_by_leaf(tree, context)
-                                                : lists_by_point(tree, context);
+  return tree.dimension() <= kMostColumnsByLeaf
+             ? lists_by_leaf(tree, context)
+             : nearest(tree, std::min(kNeighbours, tree.size() - 1), context);
 }
 
 bool kd_search_within(const KdTree& tree, double most_work, bool far, Context& context) {

@@ -9,6 +9,9 @@ namespace hk {
 // By slot, with reduced distances.
 NeighbourLists few_nearest(const KdTree& tree, Context& context);
 
+// The same, of any length below the number of points.
+NeighbourLists nearest(const KdTree& tree, Index length, Context& context);
+
 // Whether a search for a few neighbours opens fewer than `most_work` leaves and nodes, on average
 // over a fixed sample. Unlike a clock, that is the same on every machine. The searches start from
 // points, or if `far` from halfway between two of them.

@@ -1,6 +1,8 @@
 // Each object's few nearest neighbours.
 #pragma once
 
+#include <algorithm>
+
 #include "tree/merges.h"
 
 namespace hk {
@@ -61,6 +63,19 @@ class NeighbourLists {
       list[place] = list[place - 1];
     }
     list[place] = {other, distance};
+  }
+
+  // Gives each entry of a full list a distance that is no less. What then lies beyond the radius
+  // drops out.
+  template <class Distance>
+  void raise(Index object, Distance distance) {
+    const double reach = radius(object);
+    const Span<Neighbour> list = writable(object);
+    for (Neighbour& other : list) {
+      other.distance = distance(other);
+      if (other.distance > reach) other = {kNone, reach};
+    }
+    std::sort(list.begin(), list.end(), Nearer{object});
   }
 
   // Offers a whole list, which is in order and may repeat entries of this one.

@@ -26,7 +26,8 @@ enum class Linkage {
   kMedian,
   kCentroid,
   kWardD2,
-  kFlexible
+  kFlexible,
+  kDensity
 };
 
 // R reads this table. A linkage with no flag runs in the stats engine only, which is always right.
@@ -70,6 +71,8 @@ inline constexpr LinkageTraits kLinkages[] = {
     {Linkage::kWardD2, "ward.D2",
      LinkageTraits::kClassicReducible | LinkageTraits::kGeometric | LinkageTraits::kWard},
     {Linkage::kFlexible, "flexible", LinkageTraits::kMonotone},
+    // A fit turns this into single linkage on other distances; see Request::as_single().
+    {Linkage::kDensity, "density", LinkageTraits::kMonotone | LinkageTraits::kOnlyCompares},
 };
 
 static_assert(is_indexed_by_id(kLinkages));
@@ -223,6 +226,7 @@ HK_INLINE auto with_rule(Linkage linkage, Use use) {
     case Linkage::kWardD2:
       return use(Ward());
     case Linkage::kSingle:
+    case Linkage::kDensity:
       return use(Single());
     case Linkage::kComplete:
       return use(Complete());

@@ -78,22 +78,27 @@ void run_mean(const Patch& patch, bool incomplete, bool wide) {
   });
 }
 
-// A complete pair has the sum of its rows' totals below the line, whichever rows share its tile.
-void run_bray_curtis(const Patch& patch, bool incomplete, bool wide) {
-  Patch shared = patch;
-  shared.stride = Offset{patch.panel_count} * kPanel;
-  std::vector<double> others(incomplete ? patch.rows.size() * shared.stride : 0);
-  shared.out = others.data();
-  if (incomplete) run<BrayCurtisTerm>(shared, wide);
-  std::vector<double> totals(shared.stride);
-  for (Index k = 0; k < patch.points.size(); ++k) totals[k] = patch.owner->total(patch.points[k]);
-  run_reduction<Magnitudes>(patch, false, wide);
-  finish_with(patch, wide, [&](Index r, Index k, const auto& sum) HK_KERNEL {
-    using V = std::decay_t<decltype(sum)>;
+// For complete rows it is 1 - 2 overlap / (sum of both totals), which saves two operations in four.
+// Other pairs, and those that this leaves with few digits, take the definition.
+void run_bray_curtis(const Patch& patch, bool wide) {
+  const Offset width = Offset{patch.panel_count} * kPanel;
+  std::vector<double> totals(width);
+  for (Offset k = 0; k < width; ++k)
+    totals[k] = patch.owner->total(patch.points[std::min(k, patch.points.size() - 1)]);
+  run<OverlapTerm>(patch, wide);
+  finish_with(patch, wide, [&](Index r, Index k, const auto& overlap) HK_KERNEL {
+    using V = std::decay_t<decltype(overlap)>;
     const V size = patch.source.total(patch.rows[r]) + V::load(&totals[k]);
-    const V otherwise =
-        incomplete ? V::load(&others[r * shared.stride + k]) : patch.settings.missing;
-    return choose((0.0 < size) & (size < kInfinity), lesser(V(1.0), sum / size), otherwise);
+    const V distance = 1.0 - 2.0 * overlap / size;
+    const auto sound = (kNearlyParallel < distance) & (size < kInfinity);
+    if ((!sound).bits() == 0) return distance;
+    const Index p = patch.source.dimension();
+    const double* x = patch.source[patch.rows[r]];
+    const double* y = patch.panels + (k / kPanel * kPanel * Offset{p} + k % kPanel);
+    BrayCurtisTerm<V> term{};
+    for (Offset column = 0; column < p; ++column)
+      term.add(x[column], V::load(y + column * kPanel), patch.settings);
+    return choose(sound, distance, term.total(patch.settings));
   });
 }
 
@@ -177,7 +182,7 @@ void run_metric(const Patch& patch, Metric metric, bool incomplete, bool wide) {
     case Metric::kBinary:
       return run<BinaryTerm>(patch, wide);
     case Metric::kBrayCurtis:
-      return run_bray_curtis(patch, incomplete, wide);
+      return run_bray_curtis(patch, wide);
     case Metric::kGower:
       return run_mean<CappedMagnitudes>(patch, incomplete, wide);
     case Metric::kHamming:

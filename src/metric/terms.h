@@ -148,6 +148,18 @@ struct BrayCurtisTerm {
   }
 };
 
+// What two complete rows of amounts have in common.
+template <class V>
+struct OverlapTerm {
+  static constexpr int kSums = 1;
+  V sum;
+
+  HK_INLINE void add(const V& x, const V& y, const TermSettings& /*settings*/) {
+    sum = sum + lesser(x, y);
+  }
+  HK_INLINE V total(const TermSettings& /*settings*/) const { return sum; }
+};
+
 // Values are 0, 1 or NaN.
 template <class V>
 struct BinaryTerm {
