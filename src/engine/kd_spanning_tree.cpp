@@ -77,8 +77,8 @@ class KdForeignSearch : public ForeignSearch {
 }  // namespace
 
 Merges kd_spanning_tree(KdTree tree, Index core_neighbour, Context& context) {
-  // Neighbours beyond the core prove most of the first edges.
-  constexpr Index kBeyondCore = 3;
+  // A neighbour beyond the core proves many of the first edges. More cost what they save.
+  constexpr Index kBeyondCore = 1;
   const Index n = tree.size();
   context.begin_stage("Merging", 2.0 * n);
   NeighbourLists lists =
