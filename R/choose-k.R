@@ -35,11 +35,16 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL, sample = 20000) {
   if (!identical(sample, Inf)) sample <- check_count(sample, "sample", 2)
   tree <- check_tree(tree)
   n <- leaf_count(tree)
-  if (missing(k)) k <- k[k <= n]
+  if (missing(k)) {
+    # There are no fewer groups than parts that do not touch.
+    k <- k + max(0L, parts_of(tree) - 2L)
+    k <- k[k <= n]
+  }
   if (!is.numeric(k) || !length(k)) {
     abort("argument", "`k` must hold whole numbers, not ", describe(k), ".")
   }
   k <- sort(unique(vapply(k, check_count, 1L, "k", most = n)))
+  check_enough_groups(k, tree)
   heights <- c(0, unname(tree$height), NA)
   unknown <- rep(NA_real_, length(k))
   result <- list(

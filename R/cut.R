@@ -58,7 +58,8 @@ hc_cut <- function(tree, k = NULL, h = NULL, ties = "first", min_size = 1, numbe
   rule <- list(k = k, h = h, min_size = check_count(min_size, "min_size"))
   if (is.null(h)) {
     n <- leaf_count(tree)
-    rule$steps <- steps_for(tree$height, n - check_count(k, "k", most = n), ties)
+    check_enough_groups(check_count(k, "k", most = n), tree)
+    rule$steps <- steps_for(tree$height, n - as.integer(k), ties)
   } else if (is_number(h)) {
     # Heights that agree to ten digits are equal, here as in a tie.
     rule$limit <- h * (1 + 1e-10 * sign(h))
@@ -108,7 +109,6 @@ ties_matter <- function(groups) {
   tree <- groups$tree
   steps <- min(leaf_count(tree) - cluster_count(groups) + 1L, leaf_count(tree) - 1L)
   groups$k > 1L && !is_series(tree) && !recipe_of(tree)$linkage %in% c("single", "density") &&
-   
     core_count_tied(tree$height, steps) > steps / 100
 }
 
@@ -117,7 +117,8 @@ steps_made <- function(tree, rule) {
   if (is.null(rule[["h"]])) {
     rep(c(TRUE, FALSE), c(rule$steps, length(tree$height) - rule$steps))
   } else {
-    core_steps_up_to(tree$merge, tree$height, rule$limit)
+    made <- core_steps_up_to(tree$merge, tree$height, rule$limit)
+    replace(made, seq(to = length(made), length.out = parts_of(tree) - 1L), FALSE)
   }
 }
 

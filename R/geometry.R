@@ -41,9 +41,8 @@ is_beta <- function(beta) is_number(beta) && beta >= -1 && beta < 1
 linkage_parameters <- function(linkage, given) {
   given <- c(given, list(beta = -0.25, min_points = 5L))
   if (linkage == "flexible" && !is_beta(given[["beta"]])) {
-    abort(
-      "argument", "`beta` must be one number from -1 to below 1, not ", describe(given[["beta"]]), "."
-    )
+    beta <- describe(given[["beta"]])
+    abort("argument", "`beta` must be one number from -1 to below 1, not ", beta, ".")
   }
   switch(linkage,
     flexible = list(beta = as.double(given[["beta"]])),

@@ -50,6 +50,10 @@ predict.hc_groups <- function(object, newdata, rule = "linkage", type = "group",
   if (missing(newdata)) {
     abort("argument", "`newdata` is missing. The fitted groups are in `$cluster`.")
   }
+  refuse_if_connected(
+    groups$tree, "New rows touch none of the fitted ones, so no connected group can take them. ",
+    "Fit again with them and their neighbours."
+  )
   space <- space_of(groups$tree, data)
   if (space$stored && is.null(space[["measure"]])) {
     abort("no_data", "New rows cannot be measured against a `dist`. Fit `hc_tree()` on the rows.")

@@ -107,7 +107,7 @@ validate_dist_recipe <- function(recipe, n, arg) {
     input = is.null(recipe[["input"]]) || is_choice(recipe$input, input_names[-1L]),
     empty = is.null(recipe[["empty"]]) || is_positions(recipe$empty, n + length(recipe$empty)),
     label_column = is.null(recipe[["label_column"]]) || is_string(recipe$label_column),
-    ignored = is_names(recipe[["ignored"]])
+    ignored = is_names(recipe[["ignored"]]), connect = is_connect(recipe, n)
   )
 }
 
@@ -185,7 +185,8 @@ validate_series_recipe <- function(recipe, n, arg) {
       (length(recipe$order) >= rows && core_is_order(recipe$order)),
     universe = is.null(recipe[["universe"]]) ||
       (is_matrix(recipe$universe, "logical", rows, length(status)) && !anyNA(recipe$universe)),
-    weights = is.null(recipe[["weights"]])
+    weights = is.null(recipe[["weights"]]),
+    connect = is.null(c(recipe[["connect"]], recipe[["parts"]]))
   )
 }
 

@@ -105,7 +105,8 @@ compare_variant <- function(groups, task) {
   if (task$choice != "k") tree <- kind_of(tree$recipe)$refit(tree, task$choice, task$value)
   n <- leaf_count(tree)
   k <- if (task$choice == "k") {
-    check_count(task$value, "k", most = n)
+    check_enough_groups(check_count(task$value, "k", most = n), tree)
+    as.integer(task$value)
   } else {
     min(cluster_count(groups), n)
   }
@@ -128,6 +129,7 @@ compare_variant <- function(groups, task) {
 refit_objects <- function(tree, choice, value) {
   recipe <- change_method(tree$recipe, choice, value)
   if (choice == "scale") recipe$scale <- match_choice(value, scale_names, "scale")
+  if (!is.null(recipe[["connect"]])) check_connectable(recipe)
   if (recipe$kind == "rows") check_rows(tree$data, recipe, scale_given = TRUE)
   fields <- if (choice == "order") {
     # The same shuffles every time, and without a draw from the user's random numbers.

@@ -110,6 +110,10 @@ dist_space <- function(tree, recipe, data) {
 scale_of_heights <- function(tree, space) {
   recipe <- recipe_of(tree)
   steps <- which(tree$merge[, 1L] < 0L & tree$merge[, 2L] < 0L)
+  steps <- steps[steps <= leaf_count(tree) - parts_of(tree)]
+  if (!length(steps)) {
+    return("same")
+  }
   dense <- !is.null(recipe[["min_points"]])
   steps <- steps[spread_over(length(steps), if (dense) 20L else 1000L)]
   pairs <- -tree$merge[steps, , drop = FALSE]

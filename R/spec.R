@@ -152,10 +152,20 @@ method_spec <- function(recipe) {
     "not recorded"
   )
   known <- recipe$linkage %in% c(traits$linkages$all, "unknown")
-  list(
-    distance = distance, linkage = if (known) recipe$linkage else as_code(recipe$linkage),
-    heights = heights
-  )
+  linkage <- paste0(if (known) recipe$linkage else as_code(recipe$linkage), connect_text(recipe))
+  list(distance = distance, linkage = linkage, heights = heights)
+}
+
+connect_text <- function(recipe) {
+  connect <- recipe[["connect"]]
+  if (identical(connect, "order")) {
+    ", between neighbours in the order of the rows"
+  } else if (!is.null(connect)) {
+    paste0(
+      ", between clusters that touch",
+      if (recipe$parts > 1L) paste0("; ", count_text(recipe$parts), " separate parts join last")
+    )
+  }
 }
 
 cut_spec <- function(groups) {

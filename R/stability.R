@@ -47,6 +47,10 @@ hc_stability <- function(groups, B = 500, # nolint: object_name_linter.
                          block = NULL, workers = NULL) {
   check_given(groups)
   groups <- check_refittable(groups)
+  refuse_if_connected(
+    groups$tree, "A subsample would cut the links of `connect`, and so break groups that are ",
+    "sound. Use `hc_sensitivity()`."
+  )
   replicates <- check_count(B, "B")
   tree <- groups$tree
   n <- leaf_count(tree)

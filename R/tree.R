@@ -18,6 +18,17 @@
 #' Centroid and median heights are distances in the units of the data, which is
 #' `sqrt(hclust(dist(x)^2, linkage)$height)`. A merge can be lower than one before it.
 #'
+#' @section Connected groups:
+#' With `connect`, only clusters that touch may merge, so every group is a region or a segment. The
+#' distance between two clusters is still the linkage's own, over all their members, and a merge can
+#' be lower than one before it. Parts that do not touch are joined last, above all else, and
+#' [hc_cut()] never puts two in one group.
+#'
+#' `"ward.D2"`, `"centroid"` and `"median"` need only the centres, and take about `n log n` time on
+#' a map or a sequence. The other linkages of stats read each pair of rows once. All run on this
+#' machine, whatever `workers` says. [predict()][predict.hc_groups] and [hc_stability()] do not
+#' apply, since neither new rows nor a subsample have the same neighbours.
+#'
 #' @section Density:
 #' `"density"` is single linkage on mutual reachability (Campello et al. 2013), which is the tree of
 #' HDBSCAN. A row's core distance is the radius that holds `min_points` rows, and two rows are at
@@ -70,6 +81,9 @@
 #' @param labels The name of the column that labels the rows, or `FALSE` to make every column a
 #'   feature.
 #' @param input `"rows"`, `"distances"` or `"correlations"`. `I(x)` also means `"rows"`.
+#' @param connect Which rows touch: `"order"` for a sequence, two columns of row numbers, an
+#'   adjacency matrix (dense, or sparse from Matrix), or a list of neighbours such as an `nb` of
+#'   spdep. A pair may be given one way or both, and more than once.
 #' @param beta For `"flexible"` linkage, from -1 to below 1. Lower values give more compact groups,
 #'   and 0 is `"mcquitty"`. This linkage holds all distances in memory, and takes no `weights`.
 #' @param min_points For `"density"` linkage, the size of a neighbourhood, counting the row itself.
@@ -95,7 +109,7 @@
 #' hc_cut(hc_tree(many), k = 5)
 hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "none", weights = NULL,
                     p = 2, keep_data = TRUE, workers = NULL, labels = NULL, input = "rows",
-                    beta = -0.25, min_points = 5) {
+                    connect = NULL, beta = -0.25, min_points = 5) {
   check_given(x)
   check_flag(keep_data, "keep_data")
   scale_given <- !missing(scale)
@@ -124,7 +138,15 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   if (!is.null(weights)) {
     recipe$weights <- read_weights(weights, new_objects(n, labels, "`x`", recipe))
   }
+  if (!is.null(connect)) {
+    recipe$connect <- read_connect(connect, new_objects(n, labels, "`x`", recipe), recipe)
+  }
   fit <- fit_objects(x, recipe, labels, workers = workers)
+  recipe$parts <- fit$parts
+  if (isTRUE(fit$parts > 1L)) {
+    parts <- count_text(fit$parts)
+    inform("connect", "`connect` has ", parts, " parts that do not touch. They are joined last.")
+  }
   recipe$scaling <- fit$scaling
   new_tree(fit$fields, labels, recipe, if (keep_data) x, match.call(hc_tree, sys.call()))
 }
@@ -143,11 +165,16 @@ read_weights <- function(weights, objects) {
 # only chance has done to it.
 fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
   method <- method_for(recipe)
+  connect <- recipe[["connect"]]
+  method$connect <- connect_pairs(connect, if (recipe$kind == "dist") attr(x, "Size") else nrow(x))
+  finish <- function(fields) {
+    if (is.null(connect)) list(fields = fields) else finish_connected(fields, connect)
+  }
   if (recipe$kind == "dist") {
     if (recipe$linkage %in% traits$linkages$geometric) {
       x <- euclidean_distances(x, recipe, !resampled)
     }
-    return(list(fields = core_fit_distances(x, method, recipe$weights, FALSE, labels)))
+    return(finish(core_fit_distances(x, method, recipe$weights, FALSE, labels)))
   }
   scatter <- NULL
   recipe$scaling <- scaling_for(x, recipe, if (resampled) recipe[["scaling"]])
@@ -161,12 +188,13 @@ fit_objects <- function(x, recipe, labels, resampled = FALSE, workers = NULL) {
     x, recipe$distance, recipe$p, method, recipe$weights, memory_budget(),
     labels, scatter
   )
-  list(fields = fields, scaling = recipe[["scaling"]])
+  c(finish(fields), list(scaling = recipe[["scaling"]]))
 }
 
 # The same for some of the objects, in the order given.
 fit_some <- function(x, recipe, chosen) {
   recipe$weights <- recipe$weights[chosen]
+  recipe$connect <- connect_pairs(recipe[["connect"]], length(chosen), chosen)
   x <- if (recipe$kind == "dist") {
     core_dist_subset(x, chosen, list(Size = length(chosen)))
   } else {
@@ -189,7 +217,9 @@ check_rows <- function(x, recipe, scale_given) {
   if (!all(types_of(recipe[["coding"]]) == "number") && !recipe$distance %in% mixed_metrics) {
     abort("argument", "Only \"gower\" and \"hamming\" take columns that are no numbers. Use those.")
   }
-  if (!scale_given && !coded) warn_if_dominated(columns$sd, colnames(x))
+  # Centring would spoil presences and amounts.
+  scalable <- !coded && !recipe$distance %in% c("binary", "braycurtis")
+  if (!scale_given && scalable) warn_if_dominated(columns$sd, colnames(x))
 }
 
 check_complete <- function(x, linkage, arg) {

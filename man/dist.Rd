@@ -7,12 +7,14 @@
 dist(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2)
 }
 \arguments{
-\item{x}{A numeric matrix, data frame or vector. A column that is not numeric or logical is an
-error; stats would read it as missing and inflate every distance.}
+\item{x}{A numeric matrix, data frame or vector. Except under \code{"gower"} and \code{"hamming"}, a column
+that is not numeric or logical is an error; stats would read it as missing and inflate every
+distance.}
 
 \item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"},
-\code{"minkowski"}, \code{"cosine"}, \code{"pearson"}, \code{"spearman"}, \code{"mantegna"} or \code{"braycurtis"}. An
-abbreviation that stats accepts keeps its meaning.}
+\code{"minkowski"}, \code{"cosine"}, \code{"pearson"}, \code{"spearman"}, \code{"mantegna"}, \code{"braycurtis"}, \code{"gower"},
+\code{"hamming"} or \code{"haversine"}. \code{"jaccard"} is another name for \code{"binary"}, and \code{"correlation"}
+for \code{"pearson"}. An abbreviation that stats accepts keeps its meaning.}
 
 \item{diag, upper}{Whether printing shows the diagonal and the upper triangle.}
 
@@ -24,7 +26,7 @@ An object of class \code{dist}, which takes \code{4 * n^2} bytes for \code{n} ro
 tells whether the distances have been transformed since.
 }
 \description{
-A faster replacement for \code{\link[stats:dist]{stats::dist()}}, with five more metrics. The six metrics of stats give
+A faster replacement for \code{\link[stats:dist]{stats::dist()}}, with eight more metrics. The six metrics of stats give
 on every processor the bits that it gives on x86-64, and follow its rules for missing values.
 Minkowski's powers are those of the running R.
 }
@@ -35,6 +37,14 @@ Minkowski's powers are those of the running R.
 \code{"braycurtis"} is \code{sum(abs(x - y)) / sum(x + y)}, for amounts that are not negative. It is \code{NA}
 between two rows of zeros.
 
+\code{"gower"} is the mean difference over columns of any type, as in \code{cluster::daisy()}. Numbers,
+dates and the ranks of ordered factors count as a share of their range. Text and other factors
+count 0 or 1, and so do logicals, except that a column in which both rows are \code{FALSE} is left
+out. \code{"hamming"} is the share of the columns that differ. Under both, blank text is missing.
+
+\code{"haversine"} is the distance in km on a sphere of radius 6371.0088, from longitude and latitude
+in degrees. The longitude comes first, unless names such as \code{lat} and \code{lon} say otherwise.
+
 With missing values, each pair of rows uses the columns that both have, as
 \code{cor(use = "pairwise.complete.obs")} does. A correlation from fewer than three such columns is
 \code{NA}, since it could only be 1 or -1. A constant row (for \code{"cosine"}, a row of zeros) and an
@@ -44,12 +54,17 @@ infinite value are errors.
 \examples{
 dist(USArrests[1:4, ])
 
+dist(iris[c(1, 51, 101), ], "gower")
+
 # Stocks are columns here, so transpose.
 dist(t(sp500_px[, c("XOM", "CVX", "JPM", "WFC")]), "pearson")
 }
 \references{
 Bray, J. R. and Curtis, J. T. (1957). An ordination of the upland forest communities of southern
 Wisconsin. \emph{Ecological Monographs} 27, 325-349. \doi{10.2307/1942268}
+
+Gower, J. C. (1971). A general coefficient of similarity and some of its properties.
+\emph{Biometrics} 27, 857-871. \doi{10.2307/2528823}
 
 Mantegna, R. N. (1999). Hierarchical structure in financial markets.
 \emph{The European Physical Journal B} 11, 193-197. \doi{10.1007/s100510050929}

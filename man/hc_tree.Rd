@@ -15,7 +15,9 @@ hc_tree(
   workers = NULL,
   labels = NULL,
   input = "rows",
-  beta = -0.25
+  connect = NULL,
+  beta = -0.25,
+  min_points = 5
 )
 }
 \arguments{
@@ -23,7 +25,7 @@ hc_tree(
 table.}
 
 \item{linkage}{\code{"ward.D2"}, \code{"single"}, \code{"complete"}, \code{"average"}, \code{"mcquitty"}, \code{"ward.D"},
-\code{"centroid"}, \code{"median"} or \code{"flexible"}. \code{\link[=hclust]{hclust()}} gives their formulas.}
+\code{"centroid"}, \code{"median"} or \code{"flexible"}, whose formulas are in \code{\link[=hclust]{hclust()}}; or \code{"density"}.}
 
 \item{distance}{A metric of \code{\link[=dist]{dist()}}. Missing values follow its rules, but are an error under
 Ward, centroid and median linkage. Infinite values are always an error.}
@@ -49,8 +51,14 @@ feature.}
 
 \item{input}{\code{"rows"}, \code{"distances"} or \code{"correlations"}. \code{I(x)} also means \code{"rows"}.}
 
+\item{connect}{Which rows touch: \code{"order"} for a sequence, two columns of row numbers, an
+adjacency matrix (dense, or sparse from Matrix), or a list of neighbours such as an \code{nb} of
+spdep. A pair may be given one way or both, and more than once.}
+
 \item{beta}{For \code{"flexible"} linkage, from -1 to below 1. Lower values give more compact groups,
 and 0 is \code{"mcquitty"}. This linkage holds all distances in memory, and takes no \code{weights}.}
+
+\item{min_points}{For \code{"density"} linkage, the size of a neighbourhood, counting the row itself.}
 }
 \value{
 A plain \code{hclust} object, with two more elements: \code{recipe}, which \code{\link[=hc_spec]{hc_spec()}} shows, and
@@ -79,6 +87,28 @@ Centroid and median heights are distances in the units of the data, which is
 \code{sqrt(hclust(dist(x)^2, linkage)$height)}. A merge can be lower than one before it.
 }
 
+\section{Connected groups}{
+
+With \code{connect}, only clusters that touch may merge, so every group is a region or a segment. The
+distance between two clusters is still the linkage's own, over all their members, and a merge can
+be lower than one before it. Parts that do not touch are joined last, above all else, and
+\code{\link[=hc_cut]{hc_cut()}} never puts two in one group.
+
+\code{"ward.D2"}, \code{"centroid"} and \code{"median"} need only the centres, and take about \verb{n log n} time on
+a map or a sequence. The other linkages of stats read each pair of rows once. All run on this
+machine, whatever \code{workers} says. \link[=predict.hc_groups]{predict()} and \code{\link[=hc_stability]{hc_stability()}} do not
+apply, since neither new rows nor a subsample have the same neighbours.
+}
+
+\section{Density}{
+
+\code{"density"} is single linkage on mutual reachability (Campello et al. 2013), which is the tree of
+HDBSCAN. A row's core distance is the radius that holds \code{min_points} rows, and two rows are at
+least as far apart as either's core distance. Stray rows then join late, and do not chain groups
+together. It takes no \code{weights}, runs on this machine whatever \code{workers} says, and
+\link[=predict.hc_groups]{predict()} gives a new row the group of its nearest.
+}
+
 \section{Data frames}{
 
 A message states each role that is inferred for a column, and so does \code{\link[=hc_spec]{hc_spec()}}.\tabular{ll}{
@@ -90,6 +120,11 @@ A message states each role that is inferred for a column, and so does \code{\lin
    any other numbers, or logicals \tab a feature \cr
 }
 
+
+Under \code{"gower"} and \code{"hamming"}, dates, factors and text are features too. Only text that never
+repeats is taken for labels; so is such a factor, from 20 rows up. The tree keeps each column's
+range or levels. In \link[=predict.hc_groups]{predict()}, a new level differs from all others, and no
+column counts for more than 1.
 
 Rows and columns that are wholly empty are dropped. Every column of a matrix is a feature.
 }
@@ -113,6 +148,9 @@ many <- matrix(rnorm(2e5), ncol = 2)
 hc_cut(hc_tree(many), k = 5)
 }
 \references{
+Campello, R. J. G. B., Moulavi, D. and Sander, J. (2013). Density-based clustering based on
+hierarchical density estimates. \emph{Proceedings of PAKDD 2013}. \doi{10.1007/978-3-642-37456-2_14}
+
 March, W. B., Ram, P. and Gray, A. G. (2010). Fast Euclidean minimum spanning tree: algorithm,
 analysis, and applications. \emph{Proceedings of KDD 2010}. \doi{10.1145/1835804.1835882}
 

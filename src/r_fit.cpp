@@ -41,6 +41,12 @@ Request request_of(SEXP method, SEXP weights, Index n) {
   if (request.linkage == Linkage::kDensity) {
     request.core_neighbour = whole_of(element(method, "min_points"), 1, INT_MAX) - 1;
   }
+  if (SEXP pairs = element(method, "connect"); pairs != R_NilValue) {
+    const std::vector<Index> ends = indices_of(pairs, n);
+    const Index count = count_of(ends) / 2;
+    std::vector<Edge>& edges = request.connect.emplace(count);
+    for (Index i = 0; i < count; ++i) edges[i] = {ends[i], ends[count + i]};
+  }
   if (SEXP engine = element(method, "engine"); engine != R_NilValue) {
     request.forced = id_of(engine, kEngines, "engine");
   }

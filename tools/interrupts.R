@@ -38,7 +38,11 @@ calls <- alist(
   hc_stability(sectors), hc_stability(hc_cut(small, 5)),
   hc_sensitivity(sectors, linkage = "average"), hc_roll(returns, 20),
   hc_peer_groups(incomplete, every = 21, transform = "none"), hc_cor(sectors),
-  hc_weights(sectors, "nco"), hc_peers(hc_cut(medium, 5), within = FALSE)
+  hc_weights(sectors, "nco"), hc_peers(hc_cut(medium, 5), within = FALSE),
+  hc_tree(wide, "average", "gower"), hc_tree(wide > 0, "average", "binary"),
+  hc_tree(narrow[1:1e5, ], "average", "haversine"), hc_tree(narrow, "density"),
+  hc_tree(wide, "density"), hc_tree(narrow, connect = "order"),
+  hc_tree(wide, "single", connect = "order")
 )
 
 seconds_to_stop <- function(call, delay) {

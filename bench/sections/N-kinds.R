@@ -1,7 +1,9 @@
-# Mixed, binary and geographic tables, amounts, and density linkage.
+# Mixed, binary and geographic tables, amounts, density linkage and `connect`.
 source("bench/real-tables.R", local = TRUE)
+source("tests/testthat/helper-oracles.R", local = TRUE)
 install_missing(c(
-  "cluster", "dbscan", "geodist", "maps", "Matrix", "parallelDist", "quitefastmst", "vegan"
+  "cluster", "dbscan", "geodist", "maps", "Matrix", "parallelDist", "quitefastmst", "rioja",
+  "vegan"
 ))
 begin_races("N. More kinds of data")
 same_distances <- function(ours, theirs) all.equal(c(ours), c(theirs), tolerance = 1e-10)
@@ -60,4 +62,19 @@ for (x in list(normal_rows(1e6, 2), real_tables$Shuttle(), real_tables$Letters()
     list(quitefastmst = function() quitefastmst::mst_euclid(x, M = 10)), 2,
     function(tree, mst) all.equal(sum(tree$height), sum(mst$mst.dist), tolerance = 1e-6)
   )
+}
+
+steps <- real_tables$Genes()[1:5000, 1:20]
+race("Ward in order, 5,000 x 20", fit_of(steps, "ward.D2", connect = "order"), list(
+  chclust = function() rioja::chclust(stats::dist(steps)^2)
+), 1000, function(ours, theirs) hc_compare(cutree(ours, 9), cutree(theirs, 9))$ari == 1)
+connected <- function(work, x, connect) {
+  own <- with_peak_memory(function() suppressMessages(fit_of(x, "ward.D2", connect = connect)()))
+  print_row(work, time_text(own$seconds), "", "", "", "", round(own$megabytes))
+}
+connected("Ward in order, 1,000,000 x 6", normal_rows(1e6, 6), "order")
+houses <- scale(as.data.frame(spData::house)[c("price", "TLA", "age")])
+connected("Ward, 25,357 Houses and their neighbours", houses, spData::LO_nb)
+for (side in c(350, 1000)) {
+  connected(paste("Ward, a grid of side", side), normal_rows(side^2, 6), grid_pairs(side))
 }

@@ -43,6 +43,8 @@ struct Request {
   double beta = 0;  // of the flexible linkage
   // Under density linkage, an object's core distance is that to this neighbour, counting from 1.
   Index core_neighbour = 0;
+  // If given, only clusters that touch may merge.
+  std::optional<std::vector<Edge>> connect{};
   RemoteWorkers* remote = nullptr;
   // Is told of each engine that is about to run, on the calling thread.
   std::function<void(const Plan&, Index objects)> observer{};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "driver/stats_steps.h"
+#include "engine/connected.h"
 #include "engine/neighbour_passes.h"
 #include "engine/prim.h"
 #include "engine/spanning_tree.h"
@@ -111,6 +112,7 @@ Merges try_without_duplicates(const Triangle& distances, const Request& request,
 }  // namespace
 
 Merges fit_distances(const Triangle& distances, const Request& request, Context& context) {
+  if (request.connect) return fit_connected(distances, request.on_squares(), request, context);
   if (request.linkage == Linkage::kDensity) {
     const Request single = request.as_single();
     return fit_distances(reachabilities(distances, single.core_neighbour, context), single,

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/centres.h"
+#include "engine/connected.h"
 #include "engine/filtered_spanning_tree.h"
 #include "engine/kd_tree.h"
 #include "engine/line.h"
@@ -130,6 +131,7 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
   const bool wide = context.wide_vectors();
   Measure working = measure;
   if (request.on_squares()) working.form = Form::kSquaredChord;
+  if (request.connect) return fit_connected(DenseSource(rows, working, wide), request, context);
   const auto fit = [&](const Request& asked, double margin) {
     std::optional<Merges> merges =
         run({DenseSource(rows, working, wide), measure, asked, margin, context});
@@ -165,7 +167,7 @@ Merges fit_prepared(Rows& rows, Measure measure, const Request& request, Context
 
 Merges fit_rows(MatrixView data, Measure measure, const Request& request, Context& context) {
   // A linkage that only compares distances can work on the chords, for which there are indexes.
-  if (measure.is(MetricTraits::kArc) && only_compares(request.linkage) &&
+  if (measure.is(MetricTraits::kArc) && only_compares(request.linkage) && !request.connect &&
       !request.stats_ties(data.rows)) {
     Merges merges = fit_rows(data, {}, request, context);
     double highest = 0;

@@ -25,7 +25,7 @@ Passes::Passes(const Source& source, Progress progress, RemoteWorkers* remote, C
   if (reading == Reading::kCentres) {
     centre_bounds_ = source.lower_bounds(objects, context);
     centres_.emplace(*source.coordinates(), objects, weights, linkage, source.measure(),
-                     *centre_bounds_, context);
+                     centre_bounds_.get(), context);
   }
   if (!centres_ || !Centres::suffice(linkage, source.measure())) {
     adjusted_.emplace(*distances_, false, ward_weights(linkage, weights), context.wide_vectors());

@@ -10,7 +10,7 @@ bool Centres::suffice(Linkage linkage, Measure measure) {
 }
 
 Centres::Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
-                 Linkage linkage, Measure measure, LowerBounds& bounds, Context& context)
+                 Linkage linkage, Measure measure, LowerBounds* bounds, Context& context)
     : rows_(rows),
       objects_(std::move(objects)),
       linkage_(linkage),
@@ -75,7 +75,7 @@ void Centres::merge(Index keep, Index gone, double /*height*/) {
 }
 
 void Centres::update_bounds(Index cluster) {
-  bounds_.place(cluster, row(cluster), shift(cluster), variance_[cluster]);
+  bounds_->place(cluster, row(cluster), shift(cluster), variance_[cluster]);
   moved_[cluster] = 0;
 }
 

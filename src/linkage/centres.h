@@ -22,9 +22,10 @@ class Centres : public ClusterDistance {
   // works on them.
   static bool suffice(Linkage linkage, Measure measure);
 
-  // Object i is row objects[i]. `bounds` has a point for each. Both must outlive this.
+  // Object i is row objects[i]. `bounds`, unless null, has a point for each. Both must outlive
+  // this.
   Centres(const Rows& rows, std::vector<Index> objects, std::vector<double> weights,
-          Linkage linkage, Measure measure, LowerBounds& bounds, Context& context);
+          Linkage linkage, Measure measure, LowerBounds* bounds, Context& context);
 
   double weight(Index cluster) const override { return weight_[cluster]; }
   void measure(Index cluster, Span<const Index> others, double limit, double* out,
@@ -38,7 +39,7 @@ class Centres : public ClusterDistance {
   // distances between clusters, before Ward's factor.
   void update_bounds(Index cluster);
   void update_bounds();
-  const LowerBounds& bounds() const { return bounds_; }
+  const LowerBounds& bounds() const { return *bounds_; }
 
  private:
   const double* row(Index cluster) const { return rows_[objects_[cluster]]; }
@@ -52,7 +53,7 @@ class Centres : public ClusterDistance {
   Linkage linkage_;
   Measure measure_;
   Context& context_;
-  LowerBounds& bounds_;
+  LowerBounds* bounds_;
   std::vector<char> moved_;       // since its point was placed
   std::vector<double> weight_;    // 0 once the cluster has been absorbed
   std::vector<double> variance_;  // 0 where the linkage does not use it

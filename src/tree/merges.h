@@ -16,6 +16,9 @@ struct Merge {
   double height;
 };
 
+// Two objects that touch.
+using Edge = std::pair<Index, Index>;
+
 using Merges = Array<Merge>;
 
 // Engines round differently, so only a result without near ties is the same in all of them.

@@ -45,7 +45,8 @@ mixed_table <- function(n, gaps = 0) {
   x <- data.frame(
     size = rnorm(n), visits = rpois(n, 3), colour = factor(sample(c("r", "g", "b"), n, TRUE)),
     grade = ordered(sample(c(2, 3, 5), n, TRUE), 1:6), member = runif(n) < 0.3,
-    town = sample(c("Oslo", "Rome"), n, TRUE), joined = as.Date("2020-01-01") + sample(900, n, TRUE),
+    town = sample(c("Oslo", "Rome"), n, TRUE),
+    joined = as.Date("2020-01-01") + sample(900, n, TRUE),
     doors = factor(sample(2:4, n, TRUE)), same = 7
   )
   for (j in 2:9) x[runif(n) < gaps, j] <- NA
@@ -53,6 +54,11 @@ mixed_table <- function(n, gaps = 0) {
 }
 
 places <- function(n) cbind(lon = runif(n, -180, 180), lat = asin(runif(n, -1, 1)) * 180 / pi)
+
+grid_pairs <- function(side) {
+  cells <- matrix(seq_len(side^2), side)
+  rbind(cbind(c(cells[-1, ]), c(cells[-side, ])), cbind(c(cells[, -1]), c(cells[, -side])))
+}
 
 same_tree <- function(ours, theirs, tolerance = 1e-12) {
   identical(ours$merge, theirs$merge) && identical(ours$order, theirs$order) &&

@@ -11,7 +11,8 @@ test_that("density linkage is single linkage on mutual reachability, in every en
     if (runif(1) < 0.4) x <- round(x)[sample(n, replace = TRUE), , drop = FALSE]
     metric <- pick(c("euclidean", "euclidean", "manhattan", "maximum"))
     min_points <- pick(seq_len(min(n, 12)))
-    expected <- stats::cophenetic(stats::hclust(reachability(dist(x, metric), min_points), "single"))
+    reach <- reachability(dist(x, metric), min_points)
+    expected <- stats::cophenetic(stats::hclust(reach, "single"))
     from_rows <- lapply(c("stats", "prim", "passes", "kd_tree"), function(engine) {
       with_engine(engine, quiet_tree(x, "density", metric, min_points = min_points))
     })

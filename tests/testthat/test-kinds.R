@@ -26,7 +26,8 @@ test_that("haversine is right near by, across the date line, and at the poles an
   expect_lt(max(abs(found - expected)), 1e-8)
   expect_identical(found[63, 64], 0)
   expect_equal(c(dist(rbind(c(0, 0), c(180, 0)), "haversine")), pi * 6371.0088)
-  expect_equal(c(dist(rbind(c(9, 50), c(9, 50 + 1e-5)), "haversine")), 6371.0088 * pi / 18e6, tolerance = 1e-8)
+  metre <- dist(rbind(c(9, 50), c(9, 50 + 1e-5)), "haversine")
+  expect_equal(c(metre), 6371.0088 * pi / 18e6, tolerance = 1e-8)
   expect_identical(c(dist(x[, 2:1], "haversine")), c(dist(x, "haversine")))
   expect_identical(dist(rbind(c(NA, 3), c(1, 2)), "haversine")[1], NA_real_)
 })
@@ -53,8 +54,8 @@ for (metric in names(kinds)) {
     x <- kinds[[metric]]
     d <- dist(x, metric)
     for (linkage in c("single", "complete", "average")) {
-      fit <- function() withr::with_options(list(hclustkit.memory = 5e6), hc_tree(x, linkage, metric))
-      expect_true(is_exact(fit(), d, linkage))
+      tree <- withr::with_options(list(hclustkit.memory = 5e6), hc_tree(x, linkage, metric))
+      expect_true(is_exact(tree, d, linkage))
     }
     expect_refusal(hc_tree(x, "ward.D2", metric), "geometry", metric)
     new <- as.data.frame(x[81:90, ])
@@ -95,7 +96,8 @@ test_that("a mixed table gives the same tree as users save it, with its keys lef
   file <- withr::local_tempfile()
   keyed <- cbind(customer_id = 40:1, name = paste("Person", 1:40), x, mail = paste0(1:40, "@a"))
   utils::write.csv(keyed, file, row.names = FALSE, na = "")
-  expect_message(saved <- hc_tree(utils::read.csv(file), "average", "gower"), "\"name\" as the labels")
+  read <- utils::read.csv(file)
+  expect_message(saved <- hc_tree(read, "average", "gower"), "\"name\" as the labels")
   expect_equal(saved$height, tree$height)
   expect_match(hc_spec(saved)$value[3], "time: `joined`; logical: `member`; nominal: `colour`")
 })

@@ -1,0 +1,120 @@
+# Which objects touch. A recipe's `connect` is "order", or a matrix of pairs of leaves. Its `parts`
+# is the number of sets of leaves that do not touch one another.
+
+check_connectable <- function(recipe) {
+  takes <- setdiff(traits$linkages$in_stats, if (recipe$kind == "dist") c("centroid", "median"))
+  if (!recipe$linkage %in% takes) {
+    abort(
+      "connect", "Linkage ", quoted(recipe$linkage), " cannot take `connect`",
+      if (recipe$linkage %in% traits$linkages$in_stats) " on distances", ". Use \"ward.D2\"."
+    )
+  }
+}
+
+read_connect <- function(connect, objects, recipe) {
+  check_connectable(recipe)
+  if (is.character(connect) && is.null(dim(connect))) {
+    return(match_choice(connect, "order", "connect"))
+  }
+  # Positions count the rows as they were given, empty ones included.
+  rows <- objects$count + length(objects$empty)
+  if (inherits(connect, "listw")) connect <- connect$neighbours
+  pairs <- if (is.list(connect) && !is.data.frame(connect)) {
+    pairs_of_list(connect, rows)
+  } else if (is_adjacency(connect, rows)) {
+    pairs_of_adjacency(connect, objects)
+  } else {
+    if (length(dim(connect)) != 2L || ncol(connect) != 2L) refuse_connect(connect)
+    as_numeric_matrix(connect, "connect")
+  }
+  bad <- which(is.na(pairs) | pairs < 1 | pairs > rows | pairs != round(pairs))
+  if (length(bad)) {
+    abort(
+      "connect", "`connect` holds ", as_labels(pairs[bad[1L]]), ", but the rows are numbered from ",
+      "1 to ", count_text(rows), ". Build it for the same rows as `x`."
+    )
+  }
+  pairs <- matrix(as.integer(pairs), ncol = 2L)
+  if (length(objects$empty)) pairs[] <- match(pairs, seq_len(rows)[-objects$empty])
+  if (anyNA(pairs)) pairs[!is.na(pairs[, 1L] + pairs[, 2L]), , drop = FALSE] else pairs
+}
+
+refuse_connect <- function(connect) {
+  abort(
+    "connect", "`connect` must be \"order\", two columns of row numbers, or an adjacency matrix ",
+    "or a list of neighbours with an entry for each row of `x`, not ", describe(connect), "."
+  )
+}
+
+# As in spdep, a 0 stands for no neighbours.
+pairs_of_list <- function(neighbours, rows) {
+  to <- c(unlist(neighbours, use.names = FALSE), integer())
+  if (length(neighbours) != rows || !is.numeric(to)) refuse_connect(neighbours)
+  cbind(rep(seq_len(rows), lengths(neighbours)), to)[!to %in% 0, , drop = FALSE]
+}
+
+# Two pairs of row numbers never hold a 0.
+is_adjacency <- function(x, rows) {
+  identical(as.integer(dim(x)), c(rows, rows)) && (rows != 2L || isS4(x) || !all(x %in% 1:2))
+}
+
+pairs_of_adjacency <- function(x, objects) {
+  if (!isS4(x)) x <- as_numeric_matrix(x, "connect")
+  if (anyNA(x)) abort("connect", "`connect` has missing values. Set them to 0 or 1.")
+  pairs <- (if (isS4(x)) Matrix::which else which)(x != 0, arr.ind = TRUE)
+  # Names that are the labels decide, in whatever order they come.
+  for (side in if (!length(objects$empty)) 1:2) {
+    names <- Find(length, dimnames(x)[c(side, 3L - side)])
+    places <- match_labels(as.character(names), objects$labels)
+    if (length(places) && core_is_order(places)) pairs[, side] <- places[pairs[, side]]
+  }
+  pairs
+}
+
+# The pairs as a matrix. With another order of the leaves, they go by their places in that.
+connect_pairs <- function(connect, n, chosen = NULL) {
+  if (identical(connect, "order")) connect <- cbind(seq_len(n - 1L), 2:n)
+  if (!is.null(connect) && !is.null(chosen)) connect[] <- order(chosen)[connect]
+  connect
+}
+
+# Parts that do not touch join above all else. In a sequence, the earlier side is drawn on the left.
+finish_connected <- function(fields, connect) {
+  apart <- is.na(fields[[2L]])
+  top <- max(0, fields[[2L]], na.rm = TRUE)
+  fields[[2L]][apart] <- if (top > 0) 1.1 * top else 1
+  if (identical(connect, "order")) {
+    merge <- fields[[1L]]
+    leaf <- merge[, 1L]
+    while (any(leaf > 0L)) leaf[leaf > 0L] <- leaf[leaf[leaf > 0L]]
+    sides <- array(replace(merge, merge > 0L, leaf[merge[merge > 0L]]), dim(merge))
+    swap <- sides[, 1L] < sides[, 2L]
+    merge[swap, ] <- merge[swap, 2:1]
+    fields[c(1L, 3L)] <- list(merge, seq_along(fields[[3L]]))
+  }
+  list(fields = fields, parts = sum(apart) + 1L)
+}
+
+parts_of <- function(tree) c(.subset2(tree, "recipe")[["parts"]], 1L)[1L]
+
+check_enough_groups <- function(k, tree) {
+  if (min(k) < parts_of(tree)) {
+    abort(
+      "connect", "The objects lie in ", count_text(parts_of(tree)), " parts that do not touch, ",
+      "and no group may span two. Ask for at least that many groups."
+    )
+  }
+}
+
+refuse_if_connected <- function(tree, ...) {
+  if (!is.null(tree[["recipe"]][["connect"]])) abort("connect", ...)
+}
+
+is_connect <- function(recipe, n) {
+  connect <- recipe[["connect"]]
+  if (is.null(connect)) {
+    return(is.null(recipe[["parts"]]))
+  }
+  is_count(recipe[["parts"]], 1, n) && (identical(connect, "order") ||
+    (is_matrix(connect, "integer", nrow(connect), 2L) && all(connect >= 1L & connect <= n)))
+}
