@@ -22,11 +22,15 @@ augment.hc_groups <- function(x, data = NULL, newdata = NULL, ...) {
   data
 }
 
-# Which object each row of a table is: by its label, or else by its features, or else by position.
-objects_of_rows <- function(data, tree) {
-  if (!is.data.frame(data) && !is.atomic(data)) {
+check_is_table <- function(data) {
+  if (!is.data.frame(data) && !is.atomic(data) || inherits(data, "dist")) {
     abort("input", "`data` must be a data frame or a matrix, not ", describe(data), ".")
   }
+}
+
+# Which object each row of a table is: by its label, or else by its features, or else by position.
+objects_of_rows <- function(data, tree) {
+  check_is_table(data)
   table <- as_table(data)
   own <- tree_objects(tree, all = TRUE)
   rows <- if (!anyDuplicated(own$labels)) table_objects(table, own, "`data`")

@@ -45,7 +45,8 @@ hc_choose_k <- function(tree, k = 2:30, data = NULL, sample = 20000) {
   }
   k <- sort(unique(vapply(k, check_count, 1L, "k", most = n)))
   check_enough_groups(k, tree)
-  heights <- c(0, unname(tree$height), NA)
+  # The height at which separate parts join measures nothing.
+  heights <- c(0, unname(tree$height)[seq_len(n - parts_of(tree))], NA)
   unknown <- rep(NA_real_, length(k))
   result <- list(
     k = k, height = heights[n - k + 1L], gap = heights[n - k + 2L] - heights[n - k + 1L],

@@ -9,17 +9,21 @@ coded_metrics <- c(mixed_metrics, "haversine")
 
 coding_types <- c("number", "time", "logical", "nominal", "ordinal")
 
-fit_coding <- function(table, chosen, arg) {
+fit_coding <- function(table, chosen, metric, arg) {
   types <- column_types(table, arg)[chosen]
   lapply(seq_along(chosen), function(i) {
     column <- table$columns[[chosen[i]]]
     subject <- column_text(table, chosen[i], arg)
-    if (length(dim(column)) || types[i] == "list") {
-      abort("text", subject, " holds a list or a matrix, and not one value for each row. Drop it.")
+    check_one_value(column, subject)
+    if (types[i] == "numerals" && !is.factor(column) && metric == "gower") {
+      abort(
+        "text", subject, " holds text that looks like numbers. Convert it with `as.numeric()` if ",
+        "they are amounts, or with `factor()` if they are categories."
+      )
     }
     if (types[i] == "time" && !is.factor(column)) {
       list(type = "time")
-    } else if (is.factor(column) || types[i] == "text") {
+    } else if (is.factor(column) || types[i] %in% c("text", "numerals")) {
       category_coding(column, subject)
     } else {
       list(type = if (is.logical(column)) "logical" else "number")
@@ -27,12 +31,18 @@ fit_coding <- function(table, chosen, arg) {
   })
 }
 
+check_one_value <- function(column, subject) {
+  if (length(dim(column)) || (is.list(column) && !is_time(column))) {
+    abort("text", subject, " holds a list or a matrix, and not one value for each row. Drop it.")
+  }
+}
+
 category_coding <- function(column, subject) {
   levels <- if (is.factor(column)) levels(column) else unique(as.character(column))
   levels <- levels[!is_blank(levels)]
   if (!is.ordered(column)) levels <- levels[name_order(levels)]
   used <- intersect(levels, as.character(unique(column)))
-  plain <- tolower(trimws(as_text(used)))
+  plain <- plain_text(used)
   if (anyDuplicated(plain)) {
     warn(
       "levels", subject, " holds ", enumerate(quoted(used[plain == plain[anyDuplicated(plain)]])),
@@ -45,23 +55,44 @@ category_coding <- function(column, subject) {
 # Some columns of a table as a matrix of numbers. Without a `coding`, they must be numbers already.
 coded_matrix <- function(table, chosen, coding, arg) {
   for (i in seq_along(coding)) {
-    column <- table$columns[[chosen[i]]]
-    levels <- coding[[i]]$levels
-    if (coding[[i]]$type == "time") {
-      known <- which(!is_empty_cell(column))
-      subject <- column_text(table, chosen[i], arg)
-      seconds <- if (length(known)) time_keys(read_times(column[known], subject, table$rows[known]))
-      table$columns[[chosen[i]]] <- replace(rep(NA_real_, length(column)), known, seconds)
-    } else if (!is.null(levels)) {
-      text <- as_labels(column)
-      given <- unique(text)
-      codes <- match_spellings(given, levels)
-      # A new level lies farther from each of the others than their whole range.
-      codes[is.na(codes)] <- 2L * length(levels) + 1L
-      table$columns[[chosen[i]]] <- replace(codes, is_blank(given), NA)[match(text, given)]
-    }
+    j <- chosen[i]
+    subject <- column_text(table, j, arg)
+    table$columns[[j]] <- coded_column(table$columns[[j]], coding[[i]], subject, table$rows)
   }
   table_matrix(table, chosen, arg)
+}
+
+coded_column <- function(column, coding, subject, rows) {
+  check_one_value(column, subject)
+  known <- which(!is_empty_cell(column))
+  values <- column[known]
+  replace(rep(NA_real_, length(column)), known, switch(coding$type,
+    number = if (inherits(values, "difftime")) {
+      as.double(values, units = "secs")
+    } else {
+      read_numbers(values, subject, rows[known])
+    },
+    logical = read_numbers(as_read(values), subject, rows[known]),
+    time = if (length(known)) time_keys(read_times(values, subject, rows[known])),
+    level_codes(values, coding$levels)
+  ))
+}
+
+# As a reader of files would have typed it.
+as_read <- function(x) {
+  if (holds_numbers(x)) x else utils::type.convert(as.character(x), as.is = TRUE)
+}
+
+level_codes <- function(values, levels) {
+  given <- unique(values)
+  codes <- match_spellings(as_labels(given), levels)
+  # In a file without the other levels, "F" is read as FALSE and "01" as 1.
+  if (holds_numbers(given) && anyNA(codes)) {
+    read <- vapply(levels, function(level) as_labels(as_read(level)), "")
+    codes[is.na(codes)] <- match(as_labels(given[is.na(codes)]), read)
+  }
+  # A new level lies farther from each of the others than their whole range.
+  replace(codes, is.na(codes), 2L * length(levels) + 1L)[match(values, given)]
 }
 
 # The table of a tree again. Dates and times come back in UTC.
@@ -109,7 +140,7 @@ scaling_for <- function(x, recipe, fallback = NULL) {
 ready_rows <- function(x, recipe, arg = "x") {
   x <- apply_scaling(x, recipe[["scaling"]])
   if (identical(recipe[["distance"]], "haversine")) {
-    return(on_unit_sphere(x, arg))
+    return(on_unit_sphere(x, recipe[["columns"]], arg))
   }
   # FALSE is infinitely far from TRUE, which counts as 1, and has no distance to itself.
   flags <- if (identical(recipe[["distance"]], "gower")) types_of(recipe[["coding"]]) == "logical"
@@ -117,16 +148,20 @@ ready_rows <- function(x, recipe, arg = "x") {
   x
 }
 
-on_unit_sphere <- function(x, arg) {
+has_latitude_first <- function(names) {
+  named <- function(pattern) grepl(pattern, as_text(names), ignore.case = TRUE)
+  isTRUE(named("lat|(^|[^a-z])y$")[1L] && named("lon|lng|(^|[^a-z])x$")[2L])
+}
+
+# `names` are those of the columns at the fit.
+on_unit_sphere <- function(x, names, arg) {
   if (ncol(x) != 2L) {
     abort(
       "columns", "\"haversine\" needs two columns, longitude and latitude, but `", arg, "` has ",
       ncol(x), ". Pass only those."
     )
   }
-  named <- function(pattern) grepl(pattern, as_text(colnames(x)), ignore.case = TRUE)
-  swapped <- named("lat|^y$")[1L] && named("lon|lng|^x$")[2L]
-  if (isTRUE(swapped)) x <- x[, 2:1, drop = FALSE]
+  if (has_latitude_first(names)) x <- x[, 2:1, drop = FALSE]
   bad <- which(abs(x[, 2L]) > 90 | abs(x[, 1L]) > 360)
   if (length(bad)) {
     abort(
@@ -147,12 +182,13 @@ read_coded_rows <- function(x, metric) {
   recipe <- list(distance = metric, scale = "none")
   if (metric %in% mixed_metrics && has_categories(x)) {
     table <- as_table(x)
-    recipe$coding <- fit_coding(table, seq_along(table$columns), "x")
+    recipe$coding <- fit_coding(table, seq_along(table$columns), metric, "x")
     x <- coded_matrix(table, seq_along(table$columns), recipe$coding, "x")
   }
   x <- as_numeric_matrix(x, "x")
   check_finite(x, rownames(x), "x")
-  recipe$scaling <- scaling_for(x, recipe)
+  recipe$columns <- colnames(x)
+  if (nrow(x)) recipe$scaling <- scaling_for(x, recipe)
   ready_rows(x, recipe)
 }
 

@@ -6,7 +6,7 @@ check_connectable <- function(recipe) {
   if (!recipe$linkage %in% takes) {
     abort(
       "connect", "Linkage ", quoted(recipe$linkage), " cannot take `connect`",
-      if (recipe$linkage %in% traits$linkages$in_stats) " on distances", ". Use \"ward.D2\"."
+      if (recipe$linkage %in% traits$linkages$in_stats) " on distances", ". Use \"average\"."
     )
   }
 }
@@ -19,14 +19,14 @@ read_connect <- function(connect, objects, recipe) {
   # Positions count the rows as they were given, empty ones included.
   rows <- objects$count + length(objects$empty)
   if (inherits(connect, "listw")) connect <- connect$neighbours
-  pairs <- if (is.list(connect) && !is.data.frame(connect)) {
+  given <- if (is.list(connect) && !is.data.frame(connect)) {
     pairs_of_list(connect, rows)
   } else if (is_adjacency(connect, rows)) {
-    pairs_of_adjacency(connect, objects)
+    pairs_of_adjacency(connect)
   } else {
-    if (length(dim(connect)) != 2L || ncol(connect) != 2L) refuse_connect(connect)
-    as_numeric_matrix(connect, "connect")
+    pairs_of_table(connect, rows)
   }
+  pairs <- given$pairs
   bad <- which(is.na(pairs) | pairs < 1 | pairs > rows | pairs != round(pairs))
   if (length(bad)) {
     abort(
@@ -34,41 +34,59 @@ read_connect <- function(connect, objects, recipe) {
       "1 to ", count_text(rows), ". Build it for the same rows as `x`."
     )
   }
-  pairs <- matrix(as.integer(pairs), ncol = 2L)
-  if (length(objects$empty)) pairs[] <- match(pairs, seq_len(rows)[-objects$empty])
+  pairs <- cbind(
+    leaves_named(given$from, objects, rows)[pairs[, 1L]],
+    leaves_named(given$to, objects, rows)[pairs[, 2L]]
+  )
   if (anyNA(pairs)) pairs[!is.na(pairs[, 1L] + pairs[, 2L]), , drop = FALSE] else pairs
 }
 
-refuse_connect <- function(connect) {
+# The leaf that each entry of `connect` stands for: by name if any is a label, and else by position.
+# Names that only count the entries say nothing.
+leaves_named <- function(names, objects, rows) {
+  names <- as.character(names)
+  counting <- identical(names, as.character(seq_along(names)))
+  if (counting || all(is.na(match_labels(names, objects$labels)))) {
+    return(join_objects(new_objects(rows, NULL, "`connect`"), objects))
+  }
+  match(seq_len(rows), join_once(objects, new_objects(rows, names, "`connect`"), needed = TRUE))
+}
+
+refuse_connect <- function(rows) {
   abort(
-    "connect", "`connect` must be \"order\", two columns of row numbers, or an adjacency matrix ",
-    "or a list of neighbours with an entry for each row of `x`, not ", describe(connect), "."
+    "connect", "`connect` must be \"order\"; two columns of row numbers, which `match()` gives ",
+    "from labels; or an adjacency matrix or a list of neighbours for all ", count_text(rows),
+    " rows of `x`."
   )
 }
 
-# As in spdep, a 0 stands for no neighbours.
+# These three give the `pairs`, and any names of what the pairs lead `from` and `to`. As in spdep, a
+# 0 in a list stands for no neighbours.
 pairs_of_list <- function(neighbours, rows) {
   to <- c(unlist(neighbours, use.names = FALSE), integer())
-  if (length(neighbours) != rows || !is.numeric(to)) refuse_connect(neighbours)
-  cbind(rep(seq_len(rows), lengths(neighbours)), to)[!to %in% 0, , drop = FALSE]
+  if (length(neighbours) != rows || !is.numeric(to)) refuse_connect(rows)
+  names <- Find(length, list(names(neighbours), attr(neighbours, "region.id")))
+  pairs <- cbind(rep(seq_len(rows), lengths(neighbours)), to)[!to %in% 0, , drop = FALSE]
+  list(pairs = pairs, from = names, to = names)
 }
 
-# Two pairs of row numbers never hold a 0.
-is_adjacency <- function(x, rows) {
-  identical(as.integer(dim(x)), c(rows, rows)) && (rows != 2L || isS4(x) || !all(x %in% 1:2))
-}
-
-pairs_of_adjacency <- function(x, objects) {
+pairs_of_adjacency <- function(x) {
   if (!isS4(x)) x <- as_numeric_matrix(x, "connect")
   if (anyNA(x)) abort("connect", "`connect` has missing values. Set them to 0 or 1.")
-  pairs <- (if (isS4(x)) Matrix::which else which)(x != 0, arr.ind = TRUE)
-  # Names that are the labels decide, in whatever order they come.
-  for (side in if (!length(objects$empty)) 1:2) {
-    names <- Find(length, dimnames(x)[c(side, 3L - side)])
-    places <- match_labels(as.character(names), objects$labels)
-    if (length(places) && core_is_order(places)) pairs[, side] <- places[pairs[, side]]
-  }
-  pairs
+  list(
+    pairs = (if (isS4(x)) Matrix::which else which)(x != 0, arr.ind = TRUE),
+    from = Find(length, dimnames(x)), to = Find(length, rev(dimnames(x)))
+  )
+}
+
+pairs_of_table <- function(x, rows) {
+  if (length(dim(x)) != 2L || ncol(x) != 2L || !is.numeric(as.matrix(x))) refuse_connect(rows)
+  list(pairs = as.matrix(x))
+}
+
+# Of two rows, pairs that link them hold a 2.
+is_adjacency <- function(x, rows) {
+  identical(as.integer(dim(x)), c(rows, rows)) && (rows != 2L || !isTRUE(any(x == 2)))
 }
 
 # The pairs as a matrix. With another order of the leaves, they go by their places in that.

@@ -70,7 +70,10 @@ check_rule <- function(linkage, beta, space, x) {
     )
   }
   if (linkage %in% traits$linkages$geometric && !is_euclidean(space$distance)) {
-    abort_geometry(linkage, "the tree uses ", quoted(space$distance))
+    abort(
+      "geometry", "The rule ", quoted(linkage), " needs Euclidean distances, but the tree uses ",
+      quoted(space$distance), ". Use `rule = \"average\"`."
+    )
   }
   if (!space$by_column) check_complete(x, linkage, "newdata")
 }

@@ -7,6 +7,8 @@ as_labels <- function(x) if (is.double(x) && !is.object(x)) sprintf("%.15g", x) 
 # The same in every locale and encoding.
 name_order <- function(names) order(enc2utf8(as.character(names)), method = "radix")
 
+plain_text <- function(text) tolower(trimws(as_text(text)))
+
 # As match(). Where that leaves no doubt, it forgives letter case, spaces at either end, and what
 # read.csv() does to a header.
 match_labels <- function(labels, among) {
@@ -14,16 +16,15 @@ match_labels <- function(labels, among) {
   lost <- which(is.na(places))
   free <- if (length(lost)) setdiff(seq_along(among), places)
   if (length(free)) {
-    plain <- function(text) tolower(trimws(as_text(text)))
-    header <- function(text) tolower(make.names(plain(text)))
+    header <- function(text) tolower(make.names(plain_text(text)))
     wanted <- header(labels[lost])
     offered <- header(among[free])
     distinct <- wanted[!duplicated(labels[lost])]
     doubtful <- c(offered[duplicated(offered)], distinct[duplicated(distinct)])
     found <- free[match(wanted, offered, incomparables = doubtful)]
     # "A+" and "A-" make the same header, but neither is the header of the other.
-    own <- plain(labels[lost])
-    other <- plain(among[found])
+    own <- plain_text(labels[lost])
+    other <- plain_text(among[found])
     places[lost] <- replace(found, which(own != other & own != wanted & other != wanted), NA)
   }
   places
@@ -33,9 +34,9 @@ match_labels <- function(labels, among) {
 match_spellings <- function(labels, among) {
   places <- match(labels, among)
   lost <- which(is.na(places))
-  plain <- function(text) tolower(trimws(as_text(text)))
-  offered <- plain(among)
-  places[lost] <- match(plain(labels[lost]), offered, incomparables = offered[duplicated(offered)])
+  offered <- plain_text(among)
+  doubtful <- offered[duplicated(offered)]
+  places[lost] <- match(plain_text(labels[lost]), offered, incomparables = doubtful)
   lost <- which(is.na(places))
   replace(places, lost, match_labels(labels[lost], among))
 }

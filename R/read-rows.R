@@ -1,7 +1,7 @@
 # The one way in for hc_tree(). A dataset is a list of its `kind`, its objects `x` (a matrix with
 # the labels as row names, or a `dist`), and what its recipe records of the reading.
 
-# A `mixed` table may have features of any type.
+# `mixed` is the metric, if it takes features of any type, and otherwise NULL.
 read_dataset <- function(x, labels, input, mixed) {
   if (inherits(x, "dist")) {
     x <- check_dist(x, "x")
@@ -15,15 +15,15 @@ read_dataset <- function(x, labels, input, mixed) {
   }
   if (is.null(input) && !inherits(x, "AsIs")) check_not_square(x, labels)
   if (is.null(input) || input == "rows") {
-    read_rows(x, labels, "x", mixed && has_categories(x))
+    read_rows(x, labels, "x", if (has_categories(x)) mixed)
   } else {
     read_square(x, labels, input, "x")
   }
 }
 
-read_rows <- function(x, labels, arg, mixed = FALSE) {
+read_rows <- function(x, labels, arg, mixed = NULL) {
   if (!is.data.frame(x) && is.null(labels)) labels <- FALSE
-  if (!is.data.frame(x) && !mixed && isFALSE(labels)) {
+  if (!is.data.frame(x) && is.null(mixed) && isFALSE(labels)) {
     x <- unclass(as_numeric_matrix(x, arg))
     return(list(kind = "rows", x = x, columns = colnames(x), width = ncol(x)))
   }
@@ -39,10 +39,11 @@ read_rows <- function(x, labels, arg, mixed = FALSE) {
       "empty", "Dropped empty ", column_text(table, which(types == "empty"), arg, "column"), "."
     )
   }
-  roles <- if (!isFALSE(labels)) (if (mixed) mixed_roles else row_roles)(table, types, labels, arg)
+  roles_of <- if (is.null(mixed)) row_roles else mixed_roles
+  roles <- if (!isFALSE(labels)) roles_of(table, types, labels, arg)
   if (length(roles$label)) table$labels <- as_labels(table$columns[[roles$label]])
   features <- setdiff(which(types != "empty"), unlist(roles))
-  coding <- if (mixed) fit_coding(table, features, arg)
+  coding <- if (!is.null(mixed)) fit_coding(table, features, mixed, arg)
   x <- coded_matrix(table, features, coding, arg)
   check_no_total(x, arg)
   names_of <- function(j) if (length(j)) names(table$columns)[j]
@@ -74,9 +75,9 @@ mixed_roles <- function(table, types, labels, arg) {
   distinct <- function(column) !anyDuplicated(column) && !any(is_blank(column))
   names <- types == "text" & length(table$rows) >= ifelse(is_factor, 20L, 3L)
   names[names] <- vapply(table$columns[names], distinct, NA)
-  types[(is_factor | types %in% c("text", "time")) & !names] <- "category"
-  others <- which(names)[-1L]
-  types[others] <- "category"
+  numerals <- types == "numerals" & key_evidence(table, types) != "sure"
+  types[(is_factor | numerals | types %in% c("text", "time")) & !names] <- "category"
+  types[which(names)[-1L]] <- "category"
   roles <- row_roles(table, types, labels, arg)
   roles$keys <- setdiff(sort(c(roles$keys, which(names))), roles$label)
   roles

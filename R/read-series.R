@@ -248,7 +248,7 @@ widen <- function(table, id, value, times, arg) {
   values <- matrix(NA_real_, length(first), length(names), dimnames = list(NULL, names))
   values[cells] <- table_matrix(table, value, arg, NULL)
   # Two spellings of one id never have a value on the same date.
-  plain <- tolower(trimws(as_text(names)))
+  plain <- plain_text(names)
   for (same in lapply(plain[duplicated(plain)], function(name) which(plain == name))) {
     if (all(rowSums(!is.na(values[, same])) < 2L)) {
       abort(

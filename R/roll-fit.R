@@ -20,7 +20,7 @@ fit_roll_window <- function(job, end) {
     return(fit)
   }
   # Several steps rank the series, and ranks are ranked again faster than values are.
-  if (space$metric == "spearman") space$x <- core_rank_series(space$x)
+  if (!space$stored && space$metric == "spearman") space$x <- core_rank_series(space$x)
   if (settings$refine) fit$space <- correlation_space(space)
   tree <- fit_window(if (fits_on(fit$space, recipe)) fit$space else space, recipe, space$x)
   rule <- list(k = settings$k, min_size = settings$min_size, steps = n - settings$k)

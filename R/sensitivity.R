@@ -129,6 +129,7 @@ compare_variant <- function(groups, task) {
 refit_objects <- function(tree, choice, value) {
   recipe <- change_method(tree$recipe, choice, value)
   if (choice == "scale") recipe$scale <- match_choice(value, scale_names, "scale")
+  if (choice == "min_points") check_count(value, choice, most = leaf_count(tree))
   if (!is.null(recipe[["connect"]])) check_connectable(recipe)
   if (recipe$kind == "rows") check_rows(tree$data, recipe, scale_given = TRUE)
   fields <- if (choice == "order") {

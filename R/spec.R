@@ -83,6 +83,9 @@ rows_spec <- function(tree, recipe) {
   spec$features <- paste0(
     count_text(recipe$width), if (recipe$width == 1L) " column" else " columns",
     if (!is.null(recipe$columns)) paste0(": ", list_names(recipe$columns)),
+    if (recipe$distance == "haversine") {
+      if (has_latitude_first(recipe[["columns"]])) "; latitude first" else "; longitude first"
+    },
     coding_text(recipe), spec_roles(list(ignored = recipe[["ignored"]]))
   )
   spec$scaling <- switch(recipe$scale,

@@ -83,7 +83,8 @@
 #' @param input `"rows"`, `"distances"` or `"correlations"`. `I(x)` also means `"rows"`.
 #' @param connect Which rows touch: `"order"` for a sequence, two columns of row numbers, an
 #'   adjacency matrix (dense, or sparse from Matrix), or a list of neighbours such as an `nb` of
-#'   spdep. A pair may be given one way or both, and more than once.
+#'   spdep. A pair may be given one way or both, and more than once. The names of an adjacency
+#'   matrix or a list are matched to the labels, if any of them is one.
 #' @param beta For `"flexible"` linkage, from -1 to below 1. Lower values give more compact groups,
 #'   and 0 is `"mcquitty"`. This linkage holds all distances in memory, and takes no `weights`.
 #' @param min_points For `"density"` linkage, the size of a neighbourhood, counting the row itself.
@@ -115,8 +116,10 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   scale_given <- !missing(scale)
   scale <- match_choice(scale, scale_names, "scale")
   input <- if (!missing(input)) match_choice(input, input_names, "input")
-  mixed <- !inherits(x, "dist") && match_metric(distance, "distance") %in% mixed_metrics
-  dataset <- read_dataset(x, labels, input, mixed)
+  # A `dist` may name any method.
+  own <- !missing(distance) && !(inherits(x, "dist") && identical(distance, attr(x, "method")))
+  if (own) distance <- match_metric(distance, "distance")
+  dataset <- read_dataset(x, labels, input, if (own && distance %in% mixed_metrics) distance)
   x <- dataset$x
   recipe <- dataset[names(dataset) != "x"]
   parameters <- list(beta = beta, min_points = min_points)
@@ -131,6 +134,9 @@ hc_tree <- function(x, linkage = "ward.D2", distance = "euclidean", scale = "non
   } else {
     recipe <- c(recipe, check_method(linkage, distance, p, parameters), scale = scale)
     check_rows(x, recipe, scale_given)
+    if (recipe$distance == "haversine" && has_latitude_first(colnames(x))) {
+      inform("roles", "Using column ", quoted(colnames(x)[1L]), " as the latitude.")
+    }
     labels <- rownames(x)
     n <- nrow(x)
   }
@@ -211,14 +217,17 @@ check_rows <- function(x, recipe, scale_given) {
   if (any(columns$infinite)) check_finite(x, rownames(x), "x")
   if (any(columns$count < size[1L])) check_complete(x, recipe$linkage, "x")
   coded <- recipe$distance %in% coded_metrics
-  if (coded && recipe$scale != "none") {
-    abort("argument", quoted(recipe$distance), " has a scale of its own. Leave `scale` out.")
+  # Centring would spoil presences and amounts.
+  scalable <- !coded && !recipe$distance %in% c("binary", "braycurtis")
+  if (!scalable && !recipe$scale %in% c("none", if (!coded) "range")) {
+    abort(
+      "argument", "The distance ", quoted(recipe$distance), " has no meaning under `scale = ",
+      quoted(recipe$scale), "`. Fit with `scale = \"none\"`."
+    )
   }
   if (!all(types_of(recipe[["coding"]]) == "number") && !recipe$distance %in% mixed_metrics) {
     abort("argument", "Only \"gower\" and \"hamming\" take columns that are no numbers. Use those.")
   }
-  # Centring would spoil presences and amounts.
-  scalable <- !coded && !recipe$distance %in% c("binary", "braycurtis")
   if (!scale_given && scalable) warn_if_dominated(columns$sd, colnames(x))
 }
 

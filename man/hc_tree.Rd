@@ -53,7 +53,8 @@ feature.}
 
 \item{connect}{Which rows touch: \code{"order"} for a sequence, two columns of row numbers, an
 adjacency matrix (dense, or sparse from Matrix), or a list of neighbours such as an \code{nb} of
-spdep. A pair may be given one way or both, and more than once.}
+spdep. A pair may be given one way or both, and more than once. The names of an adjacency
+matrix or a list are matched to the labels, if any of them is one.}
 
 \item{beta}{For \code{"flexible"} linkage, from -1 to below 1. Lower values give more compact groups,
 and 0 is \code{"mcquitty"}. This linkage holds all distances in memory, and takes no \code{weights}.}

@@ -15,7 +15,7 @@ AdjacentSearch::AdjacentSearch(Index n, Span<const Edge> edges, ClusterDistance&
       parts_(n) {
   std::vector<Index> degree(n);
   UnionFind joined(n, context);
-  for (const auto [a, b] : edges) {
+  for (const auto& [a, b] : edges) {
     ++degree[a];
     ++degree[b];
     const Index first = joined.find(a);
@@ -25,7 +25,7 @@ AdjacentSearch::AdjacentSearch(Index n, Span<const Edge> edges, ClusterDistance&
     --parts_;
   }
   context.parallel_each(n, 20, [&](Index i) { clusters_[i].touching.reserve(degree[i]); });
-  for (const auto [a, b] : edges) {
+  for (const auto& [a, b] : edges) {
     if (a == b) continue;
     clusters_[a].touching.push_back({b});
     clusters_[b].touching.push_back({a});

@@ -101,3 +101,29 @@ test_that("a mixed table gives the same tree as users save it, with its keys lef
   expect_equal(saved$height, tree$height)
   expect_match(hc_spec(saved)$value[3], "time: `joined`; logical: `member`; nominal: `colour`")
 })
+
+test_that("new rows count as the fit's did, however they were read", {
+  x <- data.frame(
+    sex = rep(c("F", "M"), each = 3), code = factor(rep(c("01", "02"), 3)), member = 1:6 > 2,
+    wait = as.difftime(1:6, units = "hours")
+  )
+  groups <- hc_cut(hc_tree(x, "single", "gower"), 6)
+  lines <- c("sex,code,member", "F,02,FALSE", "F,01,TRUE")
+  read <- utils::read.csv(text = lines, colClasses = c(member = "character"))
+  read$wait <- as.difftime(c(120, 180), units = "mins")
+  best <- predict(groups, read, type = "detail")
+  expect_equal(c(best$group, best$cost), c(2, 3, 0, 0))
+  read$sex <- list("F", "M")
+  expect_refusal(predict(groups, read), "text", "list")
+  where <- data.frame(lat = c(50, 10), lon = c(10, 50))
+  expect_message(tree <- hc_tree(where, "single", "haversine"), "\"lat\" as the latitude")
+  expect_identical(predict(hc_cut(tree, 2), unname(as.matrix(where))), 1:2)
+})
+
+test_that("text that looks like numbers is never taken for them in silence", {
+  x <- data.frame(code = c("1", "01", "1"), size = 1)
+  expect_identical(c(dist(x, "hamming")), c(0.5, 0, 0.5))
+  expect_refusal(dist(x, "gower"), "text", "`factor()`")
+  expect_length(dist(iris[0, ], "gower"), 0)
+  expect_refusal(hc_tree(diag(3)[, -1], "average", "jaccard", "sd"), "argument", "`scale")
+})

@@ -138,6 +138,8 @@ test_that("rolls and predictions follow the function, and not the returns' own c
     roll <- hc_roll(x, 4, 150, 10, margin = 0.01, distance = unsigned, refine = refine)
     expect_identical(unname(roll$group[2, ]), planted)
   }
+  ranked <- function(x) dist(t(x), "spearman")
+  expect_identical(hc_roll(returns, 4, 60, distance = ranked)$group, hc_roll(returns, 4, 60)$group)
   mantegna <- hc_series(returns, "single", function(x) dist(t(x), "mantegna"))
   expect_equal(hc_cor(mantegna), cor(returns))
   manhattan <- hc_series(returns, "average", function(x) stats::dist(t(x), "manhattan"))
