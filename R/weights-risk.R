@@ -63,7 +63,8 @@ check_covariance <- function(x, series, tree, given) {
   if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x)) {
     refuse("must be a square matrix, or a function that returns one, not ", describe(x), ".")
   }
-  unnamed <- if (is.function(given)) list(series) else list(names(tree$recipe$status), tree$labels)
+  own <- list(names(tree$recipe$status), tree_objects(tree)$labels)
+  unnamed <- if (is.function(given)) list(series) else own
   labels <- Find(function(labels) length(labels) == nrow(x), c(rev(dimnames(x)), unnamed))
   if (is.null(labels)) refuse("has ", nrow(x), " rows and no names. Name them after the series.")
   places <- join_once(

@@ -139,7 +139,7 @@ fit_weights <- function(fit, returns, is_cut, how) {
 # src/analysis/portfolio.h. A series that is no leaf follows its sibling, at level 0.
 row_of_leaves <- function(tree, series, group, risk) {
   row <- core_leaf_levels(tree$merge)
-  place <- match(series, tree$labels[row$order])
+  place <- match(series, tree_objects(tree)$labels[row$order])
   is_leaf <- !is.na(place)
   for (late in which(!is_leaf)) {
     near <- which(is_leaf & (group == group[late] | !any(is_leaf[group == group[late]])))
@@ -182,7 +182,7 @@ herc_weights <- function(risk, tree, series, group, halves) {
     core_leaf_levels(fit_stored(d, ward, seq_len(k))[[1L]])
   } else {
     leaves <- core_leaf_levels(tree$merge)
-    along <- group[match(tree$labels[leaves$order], series)]
+    along <- group[match(tree_objects(tree)$labels[leaves$order], series)]
     places <- which(!duplicated(along) & !is.na(along))
     list(order = along[places], levels = levels_between(leaves$levels, places))
   }

@@ -166,6 +166,9 @@ std::vector<Recurrence> bootstrap(Panel panel, const std::vector<Index>& leaves,
     if (steps > 0) {
       Request request = recipe.request;
       request.weights.resize(kept.size());
+      // Only the calling thread may reach the host, and the leaves are numbered anew.
+      request.observer = nullptr;
+      request.connect.reset();
       const auto fit = [&] { return fit_series(sample, recipe.measure, request, serial); };
       assemble(blaming(kept, fit), left, right, {right.end(), steps + 1}, serial);
     }

@@ -133,6 +133,13 @@ test_that("a tree may be given other labels, as any hclust may", {
   }
 })
 
+test_that("a replicate never calls R from a helper thread", {
+  call <- binding_calls(1)$core_bootstrap
+  call$job$method$explain <- TRUE
+  call$seeds <- 1:50
+  expect_no_message(with_machine(2, FALSE, do.call(core_bootstrap, call)))
+})
+
 test_that("no value of any argument makes a binding read or write out of bounds", {
   calls <- binding_calls(4)
   withr::local_seed(3)
